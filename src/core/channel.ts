@@ -1,0 +1,91 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Attachment, Click, Event, Message } from "./event.ts";
+import type { ChatId, PersonId, Place, PostId } from "./ids.ts";
+import type { Block } from "./markdown/tree.ts";
+import type { TextFile } from "./reply.ts";
+
+/** One way in and out. `Page` is whatever the platform takes as one message; it must be plain JSON. */
+export interface Channel<Page = unknown> extends Inlet, Outlet<Page> {
+  /** The prefix of its ids. */
+  readonly name: string;
+  /** What people type before a command's name. */
+  readonly commandPrefix: string;
+  /** What people type to mention the bot. Final once `connect` has succeeded. */
+  handle(): string;
+}
+
+interface Inlet {
+  /** Checks the credentials. A `SetupError` stops start-up; after any other error `listen` keeps trying. */
+  connect(): Promise<void>;
+  /**
+   * Passes on everything that arrives until `signal` aborts, and outlasts outages. The platform is told that an
+   * event arrived only after `accept` has resolved; if that rejects, the event must come again.
+   */
+  listen(host: Host, signal: AbortSignal): Promise<void>;
+  /** Rejects when the platform cannot say. */
+  isMember(chat: ChatId, person: PersonId): Promise<boolean>;
+  /** Rejects once more than `maxBytes` have arrived. */
+  download(attachment: Attachment, maxBytes: number, signal: AbortSignal): Promise<Uint8Array>;
+  /** What was said in a thread, oldest first, on platforms that tell. */
+  pastOf?(place: Required<Place>): Promise<Message[]>;
+  /** Whether the platform keeps a group's ordinary talk from the bot. */
+  isDeafIn?(chat: ChatId): Promise<boolean>;
+}
+
+/** Every method makes one attempt, and rejects with a `Refusal` where the platform gave a reason. */
+interface Outlet<Page> {
+  /** Pure. At least one page, each within the platform's limits; the buttons go on the last. */
+  render(blocks: Block[], buttons: Key[][]): Page[];
+  send(to: Place, page: Page, replyTo?: PostId): Promise<PostId>;
+  /** An edit that changes nothing succeeds. */
+  edit(chat: ChatId, post: PostId, page: Page): Promise<void>;
+  remove(chat: ChatId, post: PostId): Promise<void>;
+  upload(to: Place, file: TextFile): Promise<void>;
+  /** Shows that an answer is coming, for five seconds at least. */
+  typing(to: Place): Promise<void>;
+  /** Ends a click's spinner, and shows `notice` (plain text) to that person alone. */
+  acknowledge(click: Click, notice?: string): Promise<void>;
+  /** How often unfinished text may be updated. Chats with the same `bucket` share that pace. Unset: never. */
+  draftPace?(chat: ChatId): { bucket: string; everyMs: number };
+}
+
+/** A button as the platform sees it. The id is at most 64 ASCII characters. */
+export interface Key {
+  id: string;
+  label: string;
+}
+
+/** What the rest of the program lends to a listening channel. */
+export interface Host {
+  /** Stores events durably, in order. */
+  accept(events: Event[]): Promise<void>;
+  /** Serves POST requests to `path` on the one HTTP listener. */
+  route(path: string, handler: (request: IncomingMessage, response: ServerResponse) => void): Promise<void>;
+  /** Small durable values of the channel's own. */
+  cursors: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string): Promise<void>;
+  };
+  /** The enabled groups and known private chats of this channel. */
+  chats(): Promise<ChatId[]>;
+  /** The commands worth showing in a menu, by language. The first language is the default. */
+  menus: { language: string; commands: { name: string; description: string }[] }[];
+}
+
+export type RefusalReason =
+  | { because: "rateLimited"; waitMs: number }
+  | { because: "moved"; to: ChatId }
+  /** The message to edit or remove no longer exists. */
+  | { because: "postGone" }
+  /** Trying again cannot help: the bot was removed or blocked, or the platform rejects the content. */
+  | { because: "final" };
+
+/** A platform's "no". Any other error from a channel counts as passing, and is retried. */
+export class Refusal extends Error {
+  constructor(
+    readonly reason: RefusalReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}

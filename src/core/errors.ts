@@ -1,0 +1,32 @@
+/** Stops start-up. Its message is one line that names the cause and the fix, and holds no secret. */
+export class SetupError extends Error {}
+
+/** Why work could not be done, as data, so that it survives the journal and is worded in the reader's language. */
+export type Trouble =
+  | { kind: "noModel" }
+  /** Unreachable, overloaded, too slow or cut off, after every retry and the fallback. */
+  | { kind: "modelDown"; detail: string }
+  | { kind: "modelKey" }
+  /** The provider rejects the request itself, as with an unknown model name. */
+  | { kind: "modelRefused"; detail: string }
+  /** Empty, or not in the form that was asked for, even after a second try. */
+  | { kind: "badAnswer" }
+  /** The model or provider cannot take this sort of input. */
+  | { kind: "unsupported"; input: "image" | "voice" }
+  /** A step that must not run twice was cut short, and nobody knows whether it took effect. */
+  | { kind: "interrupted"; step: string }
+  /** The run was begun by another release and no longer fits the code. */
+  | { kind: "outdated" }
+  | { kind: "bug"; detail: string };
+
+/** An expected way for work to fail. Steps do not retry it. */
+export class Failure extends Error {
+  constructor(readonly trouble: Trouble) {
+    super("detail" in trouble ? `${trouble.kind}: ${trouble.detail}` : trouble.kind);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const troubleOf = (error: unknown): Trouble =>
+  error instanceof Failure ? error.trouble : { kind: "bug", detail: messageOf(error) };

@@ -1,0 +1,10 @@
+type Write = (fields: Record<string, unknown>, message: string) => void;
+
+/** The part of pino that the code relies on. Log an error's message, never the error: some carry tokens. */
+export interface Log {
+  debug: Write;
+  info: Write;
+  warn: Write;
+  error: Write;
+  child(fields: Record<string, unknown>): Log;
+}

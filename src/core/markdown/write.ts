@@ -1,0 +1,47 @@
+import type { Text } from "../reply.ts";
+
+/** A string or number is somebody's words and stays literal. `Text` is Markdown already. */
+export type Piece = string | number | Text;
+
+const written = (piece: Piece): string =>
+  typeof piece === "object"
+    ? piece.markdown
+    : String(piece)
+        .replaceAll(/[!-/:-@[-`{-~]/g, "\\$&")
+        .replaceAll(/\s*[\r\n]\s*/g, "\n")
+        .trim();
+
+/** Builds Markdown in which nothing interpolated can act as markup. */
+export const md = (template: TemplateStringsArray, ...pieces: Piece[]): Text => ({
+  markdown: template.reduce((sofar, part, index) => sofar + written(pieces[index - 1] ?? "") + part),
+});
+
+export function code(text: string): Text {
+  const ticks = fenceFor(text, 1);
+  const pad = text.includes("`") ? " " : "";
+  return { markdown: `${ticks}${pad}${text.replaceAll(/[\r\n]+/g, " ")}${pad}${ticks}` };
+}
+
+export function codeBlock(text: string): Text {
+  const ticks = fenceFor(text, 3);
+  return { markdown: `${ticks}\n${text}\n${ticks}` };
+}
+
+const fenceFor = (text: string, shortest: number): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), shortest));
+
+type Optional = Piece | false | undefined;
+
+export const joined = (pieces: Optional[], separator: string): Text => ({
+  markdown: pieces.flatMap((piece) => (piece === false || piece === undefined ? [] : written(piece))).join(separator),
+});
+
+/** Missing pieces are left out, here and in `lines`. */
+export const paragraphs = (...pieces: Optional[]): Text => joined(pieces, "\n\n");
+
+export const lines = (...pieces: Optional[]): Text => joined(pieces, "\n");
+
+export const bullets = (pieces: Piece[]): Text =>
+  lines(...pieces.map((piece) => ({ markdown: `- ${written(piece).replaceAll("\n", "\n  ")}` })));
+
+export const quoted = (piece: Piece): Text => ({ markdown: written(piece).replaceAll(/^/gm, "> ") });

@@ -1,0 +1,24 @@
+/** Markdown that is safe to embed in more Markdown. Make it with `md`, or wrap what a model wrote. */
+export interface Text {
+  markdown: string;
+}
+
+export interface Button {
+  label: string;
+  /** The name of the handler that a click reaches. */
+  action: string;
+  /** JSON of any size. It stays in the outbox: the platform only sees a short id. */
+  value?: unknown;
+}
+
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
+/** What any channel can render. */
+export interface Reply extends Text {
+  /** Rows of buttons. */
+  buttons?: Button[][];
+  files?: TextFile[];
+}

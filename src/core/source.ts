@@ -1,0 +1,7 @@
+import type { ChatId } from "./ids.ts";
+
+/** Something that derived text was made from. Its scope is the chat where it was said or written. */
+export interface Source {
+  id: string;
+  scope: ChatId;
+}

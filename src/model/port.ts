@@ -1,0 +1,65 @@
+import type { ZodType } from "zod";
+import type { Step } from "../runs/port.ts";
+
+export type Tier = "fast" | "default" | "strong";
+
+/**
+ * Every call belongs to a step, which gives it its priority, its abort signal and its place in the trace.
+ * What goes wrong is thrown as a `Failure`.
+ */
+export interface Model {
+  /** False when no model is set up. Every call then fails as `noModel`. */
+  readonly configured: boolean;
+  chat(step: Step, request: ChatRequest): Promise<Completion>;
+  /** An answer that `schema` accepts. One that it does not is sent back for repair, once. */
+  structured<T>(step: Step, request: Request & { name: string; schema: ZodType<T> }): Promise<T>;
+  transcribe(step: Step, audio: { name: string; mime: string; bytes: Uint8Array }): Promise<string>;
+  /** The most tokens that a prompt and its answer may take together. */
+  contextTokens(tier: Tier): number;
+  /** Whether the model is known or assumed to take such input. A refusal can still fail a call as `unsupported`. */
+  takes(input: "image" | "voice"): boolean;
+}
+
+export interface Request {
+  tier: Tier;
+  messages: PromptMessage[];
+  /** Room for the visible answer. */
+  maxTokens: number;
+}
+
+export interface ChatRequest extends Request {
+  tools?: ToolOffer[];
+  /** Gets the whole visible answer so far. It starts over if the call is tried again. */
+  onText?(text: string): void;
+}
+
+export type PromptMessage =
+  | { role: "system"; text: string }
+  | { role: "user"; text: string; images?: { mime: string; base64: string }[] }
+  | { role: "assistant"; text: string; toolCalls?: ToolCall[]; reasoning?: string }
+  | { role: "tool"; callId: string; text: string };
+
+export interface ToolOffer {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** As the model wrote them: not yet known to be JSON. */
+  arguments: string;
+}
+
+/** Holds text, tool calls or both. */
+export interface Completion {
+  /** Free of reasoning. */
+  text: string;
+  toolCalls: ToolCall[];
+  /** Never shown. Some providers want it back along with the tool calls. */
+  reasoning?: string;
+  /** The answer hit `maxTokens` and stops short. */
+  truncated: boolean;
+}

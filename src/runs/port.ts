@@ -1,0 +1,93 @@
+import type { Trouble } from "../core/errors.ts";
+import type { PersonId, Place, PostId } from "../core/ids.ts";
+import type { Log } from "../core/log.ts";
+import type { Source } from "../core/source.ts";
+import type { Db } from "../store/db.ts";
+
+/** Durable work. Inputs, outputs and signals pass through JSON, the first time as on every replay. */
+export interface Runs {
+  /** Starting an id that exists does nothing. */
+  start(name: string, input: unknown, options: StartOptions): Promise<void>;
+  /** Kept until the run waits for `topic`. */
+  signal(id: string, topic: string, value: unknown, tx?: Db): Promise<void>;
+  /** Ends a run and its children, and aborts their steps. False if it had ended already. */
+  cancel(id: string, tx?: Db): Promise<boolean>;
+  /** Takes a failed run up again where it failed. False if it is not a failed run. */
+  retry(id: string, tx?: Db): Promise<boolean>;
+}
+
+export interface StartOptions {
+  id: string;
+  origin: Origin;
+  /** Runs of one lane go one at a time, in order. They must be short, so they may not wait or sleep. */
+  lane?: string;
+  /** The run exists only if this transaction commits. */
+  tx?: Db;
+}
+
+/** Whom and what a run is for. Its trace, spending and failures are filed under this. */
+export interface Origin extends Place {
+  /** The id of the event that caused it. */
+  event: string;
+  person?: PersonId;
+  session?: string;
+  /** The message to answer. */
+  post?: PostId;
+  /** Nobody is waiting for it. */
+  background?: boolean;
+}
+
+/**
+ * A workflow must be deterministic: after a restart it runs again from the top, and its finished steps return what
+ * they returned before. A change to the order or names of its steps needs a new name.
+ */
+export type Workflow<Input = never> = (run: Run, input: Input) => Promise<unknown>;
+
+export interface Run {
+  readonly id: string;
+  readonly origin: Origin;
+  /** Steps match the journal by position and name, and neither nest nor overlap. A failed one throws a `Failure`. */
+  step<T>(name: string, work: (step: Step) => Promise<T>, options?: StepOptions): Promise<T>;
+  /** One step for each item, started in order. Waits for all of them, whether they succeed or fail. */
+  parallel<Item, T>(
+    name: string,
+    items: readonly Item[],
+    work: (item: Item, step: Step) => Promise<T>,
+    options?: StepOptions,
+  ): Promise<PromiseSettledResult<T>[]>;
+  /** Starts a branch of several steps. */
+  child<T>(name: string, input: unknown): Promise<{ result(): Promise<T> }>;
+  /** The oldest unread signal on `topic`, or undefined at `deadline`. A waiting run holds no memory. */
+  waitFor<T>(topic: string, deadline: number): Promise<T | undefined>;
+  sleep(until: number): Promise<void>;
+}
+
+export interface StepOptions {
+  /** Further attempts, with backoff, after an error that is not a `Failure`. */
+  retries?: number;
+  /** For work that must not happen twice: if it is cut short, it fails as `interrupted` and does not run again. */
+  once?: boolean;
+}
+
+export interface Step {
+  /** The same each time this step runs. Use it to make the work idempotent. */
+  readonly key: string;
+  readonly run: { id: string; name: string };
+  readonly origin: Origin;
+  /** Aborts when the run is cancelled or the process stops. */
+  readonly signal: AbortSignal;
+  readonly log: Log;
+  /** Adds to the step's record. Tokens add up; the other fields are replaced. */
+  trace(fields: Trace): void;
+}
+
+export interface Trace {
+  input?: unknown;
+  /** Why the step did what it did. */
+  reason?: string;
+  tokens?: number;
+  sources?: Source[];
+}
+
+/** Called in the transaction that ends a run badly, so that its chat can be told exactly once. */
+export type OnBadEnd = (tx: Db, run: { id: string; origin: Origin }, why: Trouble | "cancelled") => Promise<void>;

@@ -1,0 +1,33 @@
+import { type Placeholder, sql } from "drizzle-orm";
+import type { SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
+
+/**
+ * The database, or a transaction on it. Whoever is handed a transaction must use it for every query, since the
+ * database itself waits until that transaction ends, and must not touch the network meanwhile.
+ */
+export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinct" | "insert" | "update" | "delete"> {
+  /**
+   * Runs `work` in a transaction, or in this one if it is one already. Every commit survives a kill; a `synced`
+   * one survives a power cut too.
+   */
+  atomically<T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }): Promise<T>;
+  /** Calls `action` once what was written so far is committed, and never if it is rolled back. */
+  afterCommit(action: () => void): void;
+}
+
+/** Builds a query once. Building costs more than running, so the queries on every message's way use this. */
+export function prepared<Query>(build: (db: Db) => { prepare(): Query }): (db: Db) => Query {
+  const built = new WeakMap<Db, Query>();
+  return (db) => {
+    const query = built.get(db) ?? build(db).prepare();
+    built.set(db, query);
+    return query;
+  };
+}
+
+/** A value that a prepared query is given when it runs. */
+export const arg = sql.placeholder;
+
+/** `{ name: arg("name"), … }`, for the values of a prepared insert. */
+export const args = <Name extends string>(...names: Name[]): Record<Name, Placeholder> =>
+  Object.fromEntries(names.map((name) => [name, arg(name)])) as Record<Name, Placeholder>;

@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import Sqlite from "better-sqlite3";
+import { readMigrationFiles } from "drizzle-orm/migrator";
+import { drizzle, type RemoteCallback } from "drizzle-orm/sqlite-proxy";
+import { messageOf, SetupError } from "../core/errors.ts";
+import type { Db } from "./db.ts";
+
+const MIGRATIONS = fileURLToPath(new URL("../../drizzle", import.meta.url));
+const MOST_CACHED_STATEMENTS = 500;
+
+export interface Store {
+  db: Db;
+  close(): Promise<void>;
+}
+
+/** Opens or creates the database and brings it up to date. A damaged or newer one is refused untouched. */
+export function openSqlite(file: string): Store {
+  const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS }).map((migration) => migration.sql.join("\n"));
+  if (existsSync(file)) inspect(file, migrations.length);
+  const sqlite = new Sqlite(file);
+  sqlite.pragma("journal_mode = WAL");
+  sqlite.pragma("synchronous = NORMAL");
+  sqlite.transaction(() => {
+    const pending = migrations.slice(formatOf(sqlite));
+    for (const migration of pending) sqlite.exec(migration);
+    if (pending.length > 0) sqlite.pragma(`user_version = ${migrations.length}`);
+  })();
+  return serialised(sqlite);
+}
+
+/** The format's version is the number of migrations applied. */
+const formatOf = (sqlite: Sqlite.Database): number => Number(sqlite.pragma("user_version", { simple: true }));
+
+function inspect(file: string, newestFormat: number): void {
+  let sqlite: Sqlite.Database | undefined;
+  let format: number;
+  try {
+    sqlite = new Sqlite(file, { readonly: true });
+    const verdict = String(sqlite.pragma("quick_check(1)", { simple: true }));
+    if (verdict !== "ok") throw new Error(verdict.split("\n").at(-1));
+    format = formatOf(sqlite);
+  } catch (error) {
+    throw new SetupError(
+      `The database ${file} is corrupt or unreadable (${messageOf(error)}). Restore it from a backup, or move it away to start afresh.`,
+    );
+  } finally {
+    sqlite?.close();
+  }
+  if (format > newestFormat) {
+    throw new SetupError(`The database ${file} was written by a newer Samovar. Upgrade to that release or later.`);
+  }
+}
+
+/** One connection serves everyone, so a transaction keeps it to itself, and other queries wait their turn. */
+function serialised(sqlite: Sqlite.Database): Store {
+  const statements = new Map<string, Sqlite.Statement>();
+  const statement = (text: string): Sqlite.Statement => {
+    if (statements.size > MOST_CACHED_STATEMENTS) statements.clear();
+    const compiled = statements.get(text) ?? sqlite.prepare(text);
+    statements.set(text, compiled);
+    return compiled;
+  };
+  const execute: RemoteCallback = async (text, params, method) => {
+    if (method === "run") return { rows: [statement(text).run(params)] };
+    const query = statement(text).raw();
+    return { rows: method === "get" ? (query.get(params) as unknown[]) : query.all(params) };
+  };
+
+  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
+    const result = queue.then(work);
+    queue = result.catch(() => {});
+    return result;
+  };
+
+  let committed: (() => void)[] = [];
+  const tx: Db = Object.assign(drizzle(execute, { casing: "snake_case" }), {
+    atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
+    afterCommit: (action: () => void) => void committed.push(action),
+  });
+
+  async function transaction<T>(work: (tx: Db) => Promise<T>, synced: boolean): Promise<T> {
+    committed = [];
+    if (synced) sqlite.exec("PRAGMA synchronous = FULL");
+    try {
+      statement("BEGIN IMMEDIATE").run();
+      const result = await work(tx);
+      statement("COMMIT").run();
+      for (const action of committed) action();
+      return result;
+    } finally {
+      if (sqlite.inTransaction) statement("ROLLBACK").run();
+      if (synced) sqlite.exec("PRAGMA synchronous = NORMAL");
+    }
+  }
+
+  const db: Db = Object.assign(
+    drizzle((...query) => inTurn(() => execute(...query)), { casing: "snake_case" }),
+    {
+      atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
+        inTurn(() => transaction(work, options?.synced ?? false)),
+      afterCommit: (action: () => void) => action(),
+    },
+  );
+  return { db, close: () => inTurn(async () => void sqlite.close()) };
+}
