@@ -82,13 +82,14 @@ export function groups(world: World, delivery: Delivery) {
       Object.assign(info, { type: "supergroup", username: `group${world.nextId()}` });
     },
 
-    /** Turns a group into a supergroup, and returns it under its new id. */
+    /** Turns a group into a supergroup, and returns it under its new id. Telegram reports the bot as added there. */
     async upgrade(room: Room) {
       const old = world.chatOf(room);
       const chat = world.addChat({ ...old.info, id: SUPERGROUPS - world.nextId(), type: "supergroup" }, old.members);
       const by = world.users.get([...old.members][0]) ?? BOT;
       chat.bot = old.bot;
       old.movedTo = chat.info.id;
+      delivery.push({ my_chat_member: change(chat, by, BOT, "left", chat.bot) });
       announce(old, by, { migrate_to_chat_id: chat.info.id });
       announce(chat, by, { migrate_from_chat_id: old.info.id, sender_chat: chat.info });
       return chat.room;
