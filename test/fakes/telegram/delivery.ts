@@ -71,6 +71,8 @@ export function newDelivery() {
     },
     restartIds() {
       nextId = 7;
+      // No poll lasts a week.
+      waiting?.end();
     },
     acknowledged: () => until(() => pending.length === 0),
     polling: () => until(() => waiting),

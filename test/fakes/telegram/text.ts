@@ -10,16 +10,26 @@ interface Range {
 const TAGS = new Set("b strong i em u ins s strike del tg-spoiler a code pre blockquote".split(" "));
 const NAMED = { lt: "<", gt: ">", amp: "&", quot: '"' };
 const TOKEN = /<(\/?)([a-z-]+)((?: [a-z-]+(?:="[^"<>]*")?)*)>|[^<>]+|[<>]/g;
-const DETECTED =
-  /(?<url>https?:\/\/[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#][^\s<>"]*)?)|(?<email>[\w.+-]{0,63}\w@[\w-]+(?:\.[\w-]+)+)|(?<mention>(?<!\w)@\w+)|(?<bot_command>(?<![\w/<>])\/\w+(?:@\w+)?)/g;
+/** In order of precedence: a name inside an address is no mention. */
+const DETECTED = {
+  url: /https?:\/\/[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#][^\s<>"]*)?/g,
+  email: /[\w.+-]{0,63}\w@[\w-]+(?:\.[\w-]+)+/g,
+  bot_command: /(?<![\w/<>])\/\w+(?:@\w+)?/g,
+  mention: /(?<!\w)@\w+/g,
+};
 
 /** The entities that Telegram finds in any text by itself. */
 export function detect(text: string) {
-  return [...text.matchAll(DETECTED)].map((match) => ({
-    type: Object.entries(match.groups ?? {}).find(([, found]) => found)?.[0],
-    offset: match.index,
-    length: match[0].length,
-  }));
+  const entities: { type: string; offset: number; length: number }[] = [];
+  for (const [type, pattern] of Object.entries(DETECTED)) {
+    for (const { index: offset, 0: found } of text.matchAll(pattern)) {
+      const overlaps = entities.some(
+        (other) => other.offset < offset + found.length && offset < other.offset + other.length,
+      );
+      if (!overlaps) entities.push({ type, offset, length: found.length });
+    }
+  }
+  return entities.sort((a, b) => a.offset - b.offset);
 }
 
 /** What people would see of a message that the bot sends. Throws where Telegram would refuse it. */
@@ -35,8 +45,9 @@ export function display(raw: unknown, parseMode?: string) {
 
   const covered = (at: number, ...tags: string[]) =>
     ranges.some(({ tag, from, to }) => tags.includes(tag) && from <= at && at < to);
+  const detected = detect(text);
   const found = (type: string, ...unlessIn: string[]) =>
-    detect(text)
+    detected
       .filter((entity) => entity.type === type && !covered(entity.offset, ...unlessIn))
       .map(({ offset, length }) => text.slice(offset, offset + length));
   const hrefs = ranges.flatMap((range) => range.href ?? []);
