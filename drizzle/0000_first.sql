@@ -1,3 +1,116 @@
+CREATE TABLE `events` (
+	`id` text PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`type` text NOT NULL,
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`post` text,
+	`person` text,
+	`reason` text,
+	`received_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `events_by_key` ON `events` (`key`);--> statement-breakpoint
+CREATE INDEX `events_by_thread` ON `events` (`chat`,`thread`,`id`);--> statement-breakpoint
+CREATE INDEX `events_by_post` ON `events` (`chat`,`post`);--> statement-breakpoint
+CREATE INDEX `events_by_reason` ON `events` (`chat`,`reason`,`received_at`);--> statement-breakpoint
+CREATE TABLE `fresh_starts` (
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`after` text NOT NULL,
+	PRIMARY KEY(`chat`, `thread`)
+);
+--> statement-breakpoint
+CREATE TABLE `messages` (
+	`id` text PRIMARY KEY NOT NULL,
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`post` text,
+	`author` text,
+	`author_name` text NOT NULL,
+	`text` text NOT NULL,
+	`forwarded_from` text,
+	`attachments` text,
+	`extract` text,
+	`album` text,
+	`addressed` integer NOT NULL,
+	`time` integer NOT NULL,
+	`stored_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `messages_by_chat` ON `messages` (`chat`,`id`);--> statement-breakpoint
+CREATE INDEX `messages_by_thread` ON `messages` (`chat`,`thread`,`id`);--> statement-breakpoint
+CREATE UNIQUE INDEX `messages_by_post` ON `messages` (`chat`,`post`);--> statement-breakpoint
+CREATE TABLE `next_steps` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`line` text NOT NULL,
+	`session` text NOT NULL,
+	`text` text NOT NULL,
+	`owner_name` text,
+	`owner` text,
+	`read` integer DEFAULT false NOT NULL,
+	`done` integer DEFAULT false NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `next_steps_by_scope` ON `next_steps` (`scope`,`done`);--> statement-breakpoint
+CREATE INDEX `next_steps_by_owner` ON `next_steps` (`owner`,`done`);--> statement-breakpoint
+CREATE INDEX `next_steps_by_session` ON `next_steps` (`session`);--> statement-breakpoint
+CREATE TABLE `notes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`topic` text NOT NULL,
+	`slug` text NOT NULL,
+	`text` text NOT NULL,
+	`author` text NOT NULL,
+	`current` integer NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `notes_by_topic` ON `notes` (`current`,`slug`);--> statement-breakpoint
+CREATE TABLE `profile_entries` (
+	`id` text PRIMARY KEY NOT NULL,
+	`person` text NOT NULL,
+	`scope` text NOT NULL,
+	`field` text NOT NULL,
+	`value` text NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `profile_entries_by_person` ON `profile_entries` (`person`);--> statement-breakpoint
+CREATE TABLE `session_logs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`summary` text NOT NULL,
+	`decisions` text NOT NULL,
+	`open_questions` text NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `session_logs_by_scope` ON `session_logs` (`scope`,`id`);--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`line` text NOT NULL,
+	`person` text NOT NULL,
+	`first_message` text NOT NULL,
+	`last_at` integer NOT NULL,
+	`until` text,
+	`status` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_by_thread` ON `sessions` (`chat`,`thread`,`status`);--> statement-breakpoint
+CREATE INDEX `sessions_by_line` ON `sessions` (`chat`,`line`,`status`);--> statement-breakpoint
+CREATE TABLE `sources` (
+	`item` text NOT NULL,
+	`scope` text NOT NULL,
+	`ids` text NOT NULL,
+	PRIMARY KEY(`item`, `scope`)
+);
+--> statement-breakpoint
+CREATE INDEX `sources_by_scope` ON `sources` (`scope`);--> statement-breakpoint
 CREATE TABLE `model_calls` (
 	`id` text PRIMARY KEY NOT NULL,
 	`event` text NOT NULL,
@@ -18,4 +131,129 @@ CREATE TABLE `model_calls` (
 );
 --> statement-breakpoint
 CREATE INDEX `model_calls_by_event` ON `model_calls` (`event`);--> statement-breakpoint
-CREATE INDEX `model_calls_by_time` ON `model_calls` (`started_at`);
+CREATE INDEX `model_calls_by_time` ON `model_calls` (`started_at`);--> statement-breakpoint
+CREATE TABLE `posts` (
+	`reply` text NOT NULL,
+	`page` integer NOT NULL,
+	`chat` text NOT NULL,
+	`post` text NOT NULL,
+	`digest` text NOT NULL,
+	PRIMARY KEY(`reply`, `page`)
+);
+--> statement-breakpoint
+CREATE INDEX `posts_by_post` ON `posts` (`chat`,`post`);--> statement-breakpoint
+CREATE TABLE `replies` (
+	`id` text PRIMARY KEY NOT NULL,
+	`key` text NOT NULL,
+	`event` text NOT NULL,
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`reply_to` text,
+	`content` text NOT NULL,
+	`draft` integer NOT NULL,
+	`version` integer NOT NULL,
+	`status` text NOT NULL,
+	`files_sent` integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `replies_by_key` ON `replies` (`key`);--> statement-breakpoint
+CREATE INDEX `replies_by_status` ON `replies` (`status`,`chat`);--> statement-breakpoint
+CREATE INDEX `replies_by_event` ON `replies` (`event`);--> statement-breakpoint
+CREATE TABLE `chats` (
+	`id` text PRIMARY KEY NOT NULL,
+	`type` text NOT NULL,
+	`title` text NOT NULL,
+	`status` text NOT NULL,
+	`enabled_at` integer NOT NULL,
+	`kind` text DEFAULT 'guest' NOT NULL,
+	`exposed` integer DEFAULT false NOT NULL,
+	`admin` text,
+	`muted` integer DEFAULT false NOT NULL,
+	`wake_mode` text DEFAULT 'normal' NOT NULL,
+	`keywords` text DEFAULT '[]' NOT NULL,
+	`learns_from` text DEFAULT 'everything' NOT NULL,
+	`language` text,
+	`time_zone` text
+);
+--> statement-breakpoint
+CREATE INDEX `chats_by_kind` ON `chats` (`kind`);--> statement-breakpoint
+CREATE TABLE `members` (
+	`person` text NOT NULL,
+	`chat` text NOT NULL,
+	`present` integer NOT NULL,
+	`checked_at` integer NOT NULL,
+	PRIMARY KEY(`person`, `chat`)
+);
+--> statement-breakpoint
+CREATE INDEX `members_by_chat` ON `members` (`chat`);--> statement-breakpoint
+CREATE TABLE `moved_chats` (
+	`from` text PRIMARY KEY NOT NULL,
+	`to` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `people` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`handle` text,
+	`role` text NOT NULL,
+	`listed` integer DEFAULT false NOT NULL,
+	`is` text NOT NULL,
+	`language` text,
+	`time_zone` text,
+	`platform_language` text,
+	`platform_time_zone` text
+);
+--> statement-breakpoint
+CREATE INDEX `people_by_role` ON `people` (`role`);--> statement-breakpoint
+CREATE TABLE `named_values` (
+	`name` text PRIMARY KEY NOT NULL,
+	`value` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `runs` (
+	`id` text PRIMARY KEY NOT NULL,
+	`order` text NOT NULL,
+	`name` text NOT NULL,
+	`input` text,
+	`origin` text NOT NULL,
+	`event` text NOT NULL,
+	`chat` text NOT NULL,
+	`person` text,
+	`lane` text,
+	`parent` text,
+	`status` text NOT NULL,
+	`awaits` text,
+	`wake_at` integer,
+	`trouble` text,
+	`failed_at` integer,
+	`started_at` integer NOT NULL,
+	`ended_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `runs_by_status` ON `runs` (`status`,`wake_at`);--> statement-breakpoint
+CREATE INDEX `runs_by_chat` ON `runs` (`chat`,`status`);--> statement-breakpoint
+CREATE INDEX `runs_by_person` ON `runs` (`person`,`status`);--> statement-breakpoint
+CREATE INDEX `runs_by_event` ON `runs` (`event`);--> statement-breakpoint
+CREATE TABLE `signals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`run` text NOT NULL,
+	`topic` text NOT NULL,
+	`value` text
+);
+--> statement-breakpoint
+CREATE INDEX `signals_by_run` ON `signals` (`run`,`topic`);--> statement-breakpoint
+CREATE TABLE `steps` (
+	`run` text NOT NULL,
+	`position` integer NOT NULL,
+	`event` text NOT NULL,
+	`name` text NOT NULL,
+	`status` text NOT NULL,
+	`input` text,
+	`output` text,
+	`reason` text,
+	`tokens` integer NOT NULL,
+	`sources` text,
+	`started_at` integer NOT NULL,
+	`ended_at` integer NOT NULL,
+	PRIMARY KEY(`run`, `position`)
+);

@@ -10,6 +10,8 @@ export interface Channel<Page = unknown> extends Inlet, Outlet<Page> {
   readonly name: string;
   /** What people type before a command's name. */
   readonly commandPrefix: string;
+  /** The platform does not report deleted messages. */
+  readonly hidesDeletions?: boolean;
   /** What people type to mention the bot. Final once `connect` has succeeded. */
   handle(): string;
 }
@@ -66,8 +68,8 @@ export interface Host {
     get(name: string): Promise<string | undefined>;
     set(name: string, value: string): Promise<void>;
   };
-  /** The enabled groups and known private chats of this channel. */
-  chats(): Promise<ChatId[]>;
+  /** The enabled groups and known private chats of this channel. What was said before `since` must not be fetched. */
+  chats(): Promise<{ id: ChatId; since: number }[]>;
   /** The commands worth showing in a menu, by language. The first language is the default. */
   menus: { language: string; commands: { name: string; description: string }[] }[];
 }

@@ -20,3 +20,13 @@ export const systemClock: Clock = {
 /** The wait after `failures` failures in a row: it doubles from `firstMs` up to `longestMs`. */
 export const backoff = (failures: number, firstMs: number, longestMs: number): number =>
   Math.min(longestMs, firstMs * 2 ** (failures - 1));
+
+/** Waits for `work`, but no longer than `ms`. Undefined means that time ran out; the work itself goes on. */
+export async function within<T>(clock: Clock, ms: number, work: Promise<T>): Promise<T | undefined> {
+  const finished = new AbortController();
+  try {
+    return await Promise.race([work, clock.sleep(ms, finished.signal).then(() => undefined)]);
+  } finally {
+    finished.abort();
+  }
+}

@@ -17,6 +17,8 @@ export type Trouble =
   | { kind: "interrupted"; step: string }
   /** The run was begun by another release and no longer fits the code. */
   | { kind: "outdated" }
+  /** A run that this one was waiting for was stopped. */
+  | { kind: "cancelled" }
   | { kind: "bug"; detail: string };
 
 /** An expected way for work to fail. Steps do not retry it. */
@@ -26,7 +28,11 @@ export class Failure extends Error {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // A failed query's own message lists its values, which are people's words, and leaves out why it failed.
+  return "query" in error && error.cause ? messageOf(error.cause) : error.message;
+}
 
 export const troubleOf = (error: unknown): Trouble =>
   error instanceof Failure ? error.trouble : { kind: "bug", detail: messageOf(error) };

@@ -1,6 +1,6 @@
 import type { Trouble } from "../core/errors.ts";
-import type { PersonId, Place, PostId } from "../core/ids.ts";
 import type { Log } from "../core/log.ts";
+import type { Origin } from "../core/origin.ts";
 import type { Source } from "../core/source.ts";
 import type { Db } from "../store/db.ts";
 
@@ -14,6 +14,24 @@ export interface Runs {
   cancel(id: string, tx?: Db): Promise<boolean>;
   /** Takes a failed run up again where it failed. False if it is not a failed run. */
   retry(id: string, tx?: Db): Promise<boolean>;
+  /** The runs of a chat, or for a person, that have not ended, oldest first. */
+  unfinished(whose: { chat: string } | { person: string }, tx?: Db): Promise<Unfinished[]>;
+}
+
+export interface Unfinished {
+  id: string;
+  name: string;
+  origin: Origin;
+  lane: string | null;
+}
+
+export interface Engine extends Runs {
+  /** Takes up what was left unfinished, and from then on whatever is started. */
+  begin(workflows: Record<string, Workflow>, onBadEnd: OnBadEnd): Promise<void>;
+  /** Resolves once every run has ended or is waiting. */
+  idle(): Promise<void>;
+  /** Starts nothing more, and after `graceMs` abandons what is still running to the next start. */
+  stop(graceMs: number): Promise<void>;
 }
 
 export interface StartOptions {
@@ -23,18 +41,6 @@ export interface StartOptions {
   lane?: string;
   /** The run exists only if this transaction commits. */
   tx?: Db;
-}
-
-/** Whom and what a run is for. Its trace, spending and failures are filed under this. */
-export interface Origin extends Place {
-  /** The id of the event that caused it. */
-  event: string;
-  person?: PersonId;
-  session?: string;
-  /** The message to answer. */
-  post?: PostId;
-  /** Nobody is waiting for it. */
-  background?: boolean;
 }
 
 /**

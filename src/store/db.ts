@@ -30,4 +30,4 @@ export const arg = sql.placeholder;
 
 /** `{ name: arg("name"), … }`, for the values of a prepared insert. */
 export const args = <Name extends string>(...names: Name[]): Record<Name, Placeholder> =>
-  Object.fromEntries(names.map((name) => [name, arg(name)])) as Record<Name, Placeholder>;
+  Object.fromEntries(names.map((name): [string, Placeholder] => [name, arg(name)])) as Record<Name, Placeholder>;

@@ -52,6 +52,8 @@ function inspect(file: string, newestFormat: number): void {
   }
 }
 
+const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
+
 /** One connection serves everyone, so a transaction keeps it to itself, and other queries wait their turn. */
 function serialised(sqlite: Sqlite.Database): Store {
   const statements = new Map<string, Sqlite.Statement>();
@@ -75,7 +77,7 @@ function serialised(sqlite: Sqlite.Database): Store {
   };
 
   let committed: (() => void)[] = [];
-  const tx: Db = Object.assign(drizzle(execute, { casing: "snake_case" }), {
+  const tx: Db = Object.assign(queriesThrough(execute), {
     atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
     afterCommit: (action: () => void) => void committed.push(action),
   });
@@ -96,7 +98,7 @@ function serialised(sqlite: Sqlite.Database): Store {
   }
 
   const db: Db = Object.assign(
-    drizzle((...query) => inTurn(() => execute(...query)), { casing: "snake_case" }),
+    queriesThrough((...query) => inTurn(() => execute(...query))),
     {
       atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
         inTurn(() => transaction(work, options?.synced ?? false)),

@@ -17,8 +17,6 @@ export interface Gap {
   follow(signal: AbortSignal): Promise<void>;
   /** Says that an event may have been lost. */
   suspect(): void;
-  /** Nothing older than this will be fetched from that chat. */
-  joined(chat: ChatId, time: number): Promise<void>;
 }
 
 const CURSOR = "heard-until";
@@ -55,12 +53,11 @@ export function gap(
     const attempt = patiently(signal);
     const channel = await attempt(() => reading.directory.channelOf(chat));
     const recent = await recentIn(client, attempt, { channel, since });
-    // The notice covers a join that fell into the gap; the cursor, a workspace that hides such notices.
+    // The bot may have been removed and added again within the gap.
     const notice = recent.findLastIndex(
       ({ subtype, user }) => subtype?.endsWith("_join") && user === reading.self.user,
     );
-    const joined = await timeAt(`joined:${chat}`);
-    const heard = recent.slice(notice + 1).filter(({ ts }) => timeOf(ts) >= joined);
+    const heard = recent.slice(notice + 1);
     const eventsOf = async (message: SlackMessage) => [
       ...(timeOf(message.ts) >= since ? await readMessage(channel, message, reading) : []),
       // The time of an edit is rounded down to the second.
@@ -79,8 +76,8 @@ export function gap(
   async function fetchAll(since: number, signal: AbortSignal): Promise<void> {
     const reading = await reader();
     const failures: unknown[] = [];
-    for (const chat of await host.chats()) {
-      await fetchChat(chat, since, reading, signal).catch((error: unknown) => {
+    for (const { id: chat, since: enabled } of await host.chats()) {
+      await fetchChat(chat, Math.max(since, enabled), reading, signal).catch((error: unknown) => {
         if (error instanceof Refusal)
           log.warn({ chat, error: error.message }, "Slack keeps this chat's history from us");
         else failures.push(error);
@@ -119,6 +116,5 @@ export function gap(
     suspect() {
       behind = true;
     },
-    joined: (chat, time) => host.cursors.set(`joined:${chat}`, String(time)),
   };
 }

@@ -25,7 +25,6 @@ export function inbox(host: Host, gap: Gap, reader: () => Promise<Reader>, clock
   }
 
   async function store({ events, answer }: Reading): Promise<string | undefined> {
-    for (const { type, chat, time } of events) if (type === "added") await gap.joined(chat.id, time);
     if (events.length > 0) await host.accept(events);
     return answer;
   }

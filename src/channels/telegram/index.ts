@@ -34,6 +34,7 @@ export function telegramChannel(settings: Settings, { clock, log }: { clock: Clo
   const channel: Channel<Page> = {
     name: "telegram",
     commandPrefix: "/",
+    hidesDeletions: true,
     handle: () => `@${me?.username ?? "bot"}`,
     ...outlet(api, log),
     download: downloader(api, account),

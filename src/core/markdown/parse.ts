@@ -1,6 +1,7 @@
 import type { List, Nodes, PhrasingContent, RootContent, Table } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown } from "mdast-util-gfm";
+import { cjkFriendlyExtension } from "micromark-extension-cjk-friendly";
 import { gfm } from "micromark-extension-gfm";
 import stringWidth from "string-width";
 import { type Block, type Span, textOf } from "./tree.ts";
@@ -18,7 +19,11 @@ export function parseMarkdown(markdown: string): Block[] {
   );
   const root = fromMarkdown(tamed, {
     // With reference links off, a line such as `[1]: https://…` stays visible where it was written.
-    extensions: [gfm({ singleTilde: false }), { disable: { null: ["definition", "gfmFootnoteDefinition"] } }],
+    extensions: [
+      gfm({ singleTilde: false }),
+      cjkFriendlyExtension(),
+      { disable: { null: ["definition", "gfmFootnoteDefinition"] } },
+    ],
     mdastExtensions: [gfmFromMarkdown()],
   });
   return root.children.flatMap(blocksOf).filter((block) => textOf(block).trim() !== "");

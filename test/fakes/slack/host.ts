@@ -25,7 +25,7 @@ export async function recordingHost() {
     },
     route: async (path, handler) => void routes.set(path, handler),
     cursors: { get: async (name) => cursors.get(name), set: async (name, value) => void cursors.set(name, value) },
-    chats: async () => host.known,
+    chats: async () => host.known.map((id) => ({ id, since: 0 })),
     menus: [],
     close() {
       server.close();

@@ -1,0 +1,13 @@
+import type { PersonId, Place, PostId } from "./ids.ts";
+
+/** Whom and what a piece of work is for. Its replies, trace and spending are filed under this. */
+export interface Origin extends Place {
+  /** The id of the event that caused it. */
+  event: string;
+  person?: PersonId;
+  session?: string;
+  /** The message to answer. */
+  post?: PostId;
+  /** Nobody is waiting for it. */
+  background?: boolean;
+}

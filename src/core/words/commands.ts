@@ -1,0 +1,57 @@
+import { bullets, md, paragraphs } from "../markdown/write.ts";
+import { english } from "./catalogue.ts";
+
+/** What each command does, for menus and `/help`. */
+export const commands = english(() => ({
+  help: "What I can do",
+  note: "List, show or edit topic notes",
+  me: "Show or edit your profile",
+  inbox: "What is waiting for you",
+  new: "Start a new session",
+  stop: "Stop what I am doing here",
+  settings: "Language, time zone, waking and learning",
+  log: "What came of the last session",
+  why: "Why I did or did not answer a message",
+  wake: "Keywords that wake me in this group",
+  mute: "Answer only commands here",
+  unmute: "Answer here again",
+  forget: "Take a message out of my history",
+  admin: "List, promote and block people and groups",
+})).chinese(() => ({
+  help: "我能做什么",
+  note: "列出、查看或编辑主题笔记",
+  me: "查看或编辑你的档案",
+  inbox: "等你处理的事项",
+  new: "开始新会话",
+  stop: "停止我在这里正在做的事",
+  settings: "语言、时区、唤醒与学习",
+  log: "上一段会话的结果",
+  why: "我为什么回答或没回答某条消息",
+  wake: "在本群唤醒我的关键词",
+  mute: "在这里只响应命令",
+  unmute: "恢复在这里回答",
+  forget: "把一条消息从我的记录中删除",
+  admin: "查看、任命和屏蔽人员与群",
+}));
+
+type Entry = { name: string; description: string };
+
+export const help = english(({ cmd, mention }) => ({
+  page: (entries: Entry[], all: boolean) =>
+    paragraphs(
+      md`Ask me anything. In a group, mention me or reply to me: ${mention("what did we settle on?")}`,
+      bullets(entries.map(({ name, description }) => md`${cmd(name)} ${description}`)),
+      all ? md`Every command also works as ${mention("NAME")}.` : md`${cmd("help all")} lists every command.`,
+    ),
+  didYouMean: (typed: string, near: string) => md`There is no ${cmd(typed)}. Did you mean ${cmd(near)}?`,
+  unknown: (typed: string) => md`There is no ${cmd(typed)}. ${cmd("help")} lists what there is.`,
+})).chinese(({ cmd, mention }) => ({
+  page: (entries, all) =>
+    paragraphs(
+      md`有问题尽管问。在群里提及我或回复我即可：${mention("我们最后是怎么定的？")}`,
+      bullets(entries.map(({ name, description }) => md`${cmd(name)} ${description}`)),
+      all ? md`每个命令也可以写成 ${mention("命令名")}。` : md`${cmd("help all")} 列出全部命令。`,
+    ),
+  didYouMean: (typed, near) => md`没有 ${cmd(typed)} 这个命令。你是想用 ${cmd(near)} 吗？`,
+  unknown: (typed) => md`没有 ${cmd(typed)} 这个命令。${cmd("help")} 会列出可用的命令。`,
+}));

@@ -1,0 +1,117 @@
+import { bullets, lines, md, paragraphs, quoted } from "../markdown/write.ts";
+import type { Text } from "../reply.ts";
+import { clip } from "../text.ts";
+import { english } from "./catalogue.ts";
+
+type Locale = { language: string; timeZone: string };
+type Entry = { text: string; group?: string };
+type Note = { topic: string; text: string; author: string; when: string; elsewhere?: string };
+type Log = { when: string; summary: string; decisions: string[]; openQuestions: string[]; nextSteps: string[] };
+
+const numbered = (entries: Entry[], where: (entry: Entry) => string): Text =>
+  lines(...entries.map((entry, index) => md`${index + 1}. ${entry.text} _(${where(entry)})_`));
+
+const logPage = (log: Log, title: Text, headings: [string, string, string]): Text =>
+  paragraphs(
+    lines(title, log.summary),
+    ...[log.decisions, log.openQuestions, log.nextSteps].map(
+      (items, index) => items.length > 0 && lines(md`**${headings[index] ?? ""}**`, bullets(items)),
+    ),
+  );
+
+const was = (text: string): Text => quoted(clip(text, 1000));
+
+export const memory = english(({ cmd }) => {
+  const meUsage = md`Add with ${cmd("me role: designer")} or ${cmd("me I like short answers")}, and remove with ${cmd("me remove 1")}. What you add in private stays out of groups; add it in a group to use it there.`;
+  const noteUsage = bullets([
+    md`${cmd("note launch")} shows a note`,
+    md`${cmd("note launch: 3 March, EU first")} writes it`,
+    md`${cmd("note add launch: press on the 4th")} adds a line`,
+    md`${cmd("note delete launch")} deletes it`,
+  ]);
+  return {
+    profile: (name: string, locale: Locale, entries: Entry[]) =>
+      paragraphs(
+        md`**${name}** · ${locale.language} · ${locale.timeZone}`,
+        entries.length > 0 ? numbered(entries, (entry) => entry.group ?? "private") : "Your profile is empty.",
+        meUsage,
+      ),
+    meUsage,
+    noSuchEntry: md`Your profile has no such entry. ${cmd("me")} lists them with their numbers.`,
+    profileLimit: (most: number, longest: number) =>
+      md`A profile holds ${most} entries of up to ${longest} characters each. Nothing was added.`,
+    notes: (topics: string[]) =>
+      topics.length > 0
+        ? paragraphs(md`**Notes**`, bullets(topics), md`Read one with ${cmd("note TOPIC")}.`)
+        : paragraphs("There are no notes yet.", noteUsage),
+    noteUsage,
+    note: (note: Note) =>
+      lines(
+        md`**${note.topic}**`,
+        note.text,
+        md`_${note.author}, ${note.when}${note.elsewhere ? md`, in ${note.elsewhere}` : ""}_`,
+      ),
+    noSuchNote: (topic: string) =>
+      md`There is no note called “${clip(topic, 60)}”. Write one with ${cmd("note TOPIC: TEXT")}.`,
+    noteSaved: (topic: string, before?: string) =>
+      before ? paragraphs(md`Saved **${topic}**. Before, it said:`, was(before)) : md`Saved **${topic}**.`,
+    noteDeleted: (topic: string, text: string) => paragraphs(md`Deleted **${topic}**. It said:`, was(text)),
+    noteElsewhere: md`That note belongs to another chat, and can only be deleted there.`,
+    noteLimit: (topic: number, text: number) =>
+      md`A topic can have ${topic} characters and a note ${text}. Nothing was changed.`,
+    log: (log: Log) => logPage(log, md`**Session of ${log.when}**`, ["Decisions", "Open questions", "Next steps"]),
+    noLog: md`There is no session log here yet. I write one after 30 quiet minutes, or on ${cmd("new")}.`,
+    newSession: md`New session. Earlier talk is out of the way; ${cmd("log")} shows what came of it.`,
+    forgetUsage: md`Reply to a message with ${cmd("forget")}, and I take it out of my history. I do not hold that one.`,
+    notYours: "Only its author or an admin can do that.",
+    forgotten: md`That message is out of my history.`,
+    inbox: "Your inbox",
+    inboxEmpty: md`Nothing is waiting for you.`,
+    done: (number: number) => `Done ${number}`,
+  };
+}).chinese(({ cmd }) => {
+  const meUsage = md`用 ${cmd("me 角色：设计师")} 或 ${cmd("me 我喜欢简短的回答")} 添加，用 ${cmd("me remove 1")} 删除。私聊里添加的内容不会进入群聊；想在群里生效，请在群里添加。`;
+  const noteUsage = bullets([
+    md`${cmd("note 发布")} 查看笔记`,
+    md`${cmd("note 发布：3 月 3 日，先上欧洲")} 写入`,
+    md`${cmd("note add 发布：4 日发新闻稿")} 追加一行`,
+    md`${cmd("note delete 发布")} 删除`,
+  ]);
+  return {
+    profile: (name, locale, entries) =>
+      paragraphs(
+        md`**${name}** · ${locale.language} · ${locale.timeZone}`,
+        entries.length > 0 ? numbered(entries, (entry) => entry.group ?? "私聊") : "你的档案是空的。",
+        meUsage,
+      ),
+    meUsage,
+    noSuchEntry: md`你的档案里没有这一条。${cmd("me")} 会列出各条及其编号。`,
+    profileLimit: (most, longest) => md`档案最多 ${most} 条，每条不超过 ${longest} 个字符。未添加任何内容。`,
+    notes: (topics) =>
+      topics.length > 0
+        ? paragraphs(md`**笔记**`, bullets(topics), md`用 ${cmd("note 主题")} 查看。`)
+        : paragraphs("还没有笔记。", noteUsage),
+    noteUsage,
+    note: (note) =>
+      lines(
+        md`**${note.topic}**`,
+        note.text,
+        md`_${note.author}，${note.when}${note.elsewhere ? md`，来自 ${note.elsewhere}` : ""}_`,
+      ),
+    noSuchNote: (topic) => md`没有名为“${clip(topic, 60)}”的笔记。可用 ${cmd("note 主题：内容")} 写一条。`,
+    noteSaved: (topic, before) =>
+      before ? paragraphs(md`已保存 **${topic}**。原来的内容是：`, was(before)) : md`已保存 **${topic}**。`,
+    noteDeleted: (topic, text) => paragraphs(md`已删除 **${topic}**。它的内容是：`, was(text)),
+    noteElsewhere: md`这条笔记属于另一个聊天，只能在那里删除。`,
+    noteLimit: (topic, text) => md`主题不超过 ${topic} 个字符，笔记不超过 ${text} 个字符。未做任何修改。`,
+    log: (log) => logPage(log, md`**${log.when} 的会话**`, ["决定", "待解决的问题", "下一步"]),
+    noLog: md`这里还没有会话日志。安静 30 分钟后，或收到 ${cmd("new")} 时，我会写一份。`,
+    newSession: md`已开始新会话，不再带上之前的对话。${cmd("log")} 可查看上一段的结果。`,
+    forgetUsage: md`用 ${cmd("forget")} 回复一条消息，我就把它从记录中删除。我没有保存那条消息。`,
+    notYours: "只有作者本人或管理员可以这样做。",
+    forgotten: md`那条消息已从我的记录中删除。`,
+    inbox: "你的收件箱",
+    inboxEmpty: md`没有等你处理的事项。`,
+    done: (number) => `完成 ${number}`,
+  };
+});

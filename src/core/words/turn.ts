@@ -1,0 +1,71 @@
+import { md, paragraphs, quoted } from "../markdown/write.ts";
+import { english } from "./catalogue.ts";
+
+export const turn = english(({ cmd }) => ({
+  needs: { admin: "Only an admin can do that.", owner: "Only an owner can do that." },
+  anonymous: md`You are writing anonymously, so I cannot tell whose that would be. Ask me in private.`,
+  answeredPrivately: md`I have answered in private. If nothing arrives, start a chat with me first.`,
+  buttonGone: "That has been dealt with already.",
+  stop: "Stop",
+  stopped: md`Stopped.`,
+  nothingToStop: md`I am not working on anything here.`,
+  notYourWork: "Only whoever asked for it, or an admin, can stop that.",
+  retry: "Retry",
+  retrying: md`Trying again…`,
+  cutShort: md`_This answer hit its length limit and stops short. Ask me to go on._`,
+  wholeInFile: md`_The whole answer is in the file._`,
+  tooLong: (longest: number) =>
+    md`That message is longer than the ${longest} characters that I take. Send it as a file.`,
+  slowDown: (name: string) => md`${name}, that is a lot at once. I will answer all of it, a little more slowly.`,
+  late: md`I was away for a while, and am not answering older mentions. Ask again if one still matters.`,
+  skillUsage: (skill: string) => md`Tell me what about, like this: ${cmd(`${skill} Postgres or SQLite?`)}`,
+  proposal: (skill: string, input: string) =>
+    paragraphs(
+      md`This looks like a job for **${skill}**, which takes several model calls. Shall I start it?`,
+      quoted(input),
+    ),
+  start: "Start",
+  justAnswer: "Just answer",
+  started: (skill: string, by: string) => md`${by} started **${skill}**.`,
+  declined: (skill: string) => md`No ${skill}, then.`,
+  unread: {
+    tooBig: (name: string, megabytes: number) =>
+      md`I did not read ${name}: the limit for such files is ${megabytes} MB.`,
+    tooMany: (most: number) => md`I read only the first ${most} files.`,
+    format: (name: string) =>
+      md`I cannot read ${name}. I take photos, voice notes, PDFs and UTF-8 text, code and CSV files.`,
+    noText: (name: string) => md`I found no text in ${name}.`,
+    download: (name: string) => md`I could not download ${name}. Please send it again.`,
+    partly: (name: string) => md`${name} is long, so I read only its beginning.`,
+  },
+})).chinese(({ cmd }) => ({
+  needs: { admin: "只有管理员可以这样做。", owner: "只有所有者可以这样做。" },
+  anonymous: md`你正在匿名发言，我无法确定你是谁。请私聊我。`,
+  answeredPrivately: md`我已私聊回复你。如果没收到，请先和我开始私聊。`,
+  buttonGone: "这件事已经处理过了。",
+  stop: "停止",
+  stopped: md`已停止。`,
+  nothingToStop: md`我在这里没有正在进行的工作。`,
+  notYourWork: "只有发起人或管理员可以停止它。",
+  retry: "重试",
+  retrying: md`正在重试…`,
+  cutShort: md`_回答达到长度上限，没有写完。可以让我继续。_`,
+  wholeInFile: md`_完整回答见文件。_`,
+  tooLong: (longest) => md`这条消息超过了 ${longest} 个字符的上限，请以文件形式发送。`,
+  slowDown: (name) => md`${name}，消息有点多。我都会回答，只是会慢一些。`,
+  late: md`我刚才离线了一段时间，较早的提及就不逐条回答了。如果仍然需要，请再问一次。`,
+  skillUsage: (skill) => md`请告诉我主题，例如：${cmd(`${skill} 用 Postgres 还是 SQLite？`)}`,
+  proposal: (skill, input) => paragraphs(md`这件事适合用 **${skill}**，需要多次调用模型。要开始吗？`, quoted(input)),
+  start: "开始",
+  justAnswer: "直接回答",
+  started: (skill, by) => md`${by} 已开始 **${skill}**。`,
+  declined: (skill) => md`好，不用 ${skill}。`,
+  unread: {
+    tooBig: (name, megabytes) => md`我没有读取 ${name}：这类文件的上限是 ${megabytes} MB。`,
+    tooMany: (most) => md`我只读取了前 ${most} 个文件。`,
+    format: (name) => md`我无法读取 ${name}。我支持图片、语音、PDF，以及 UTF-8 编码的文本、代码和 CSV 文件。`,
+    noText: (name) => md`${name} 里没有找到文字。`,
+    download: (name) => md`我没能下载 ${name}，请再发一次。`,
+    partly: (name) => md`${name} 太长，我只读了开头部分。`,
+  },
+}));
