@@ -1,0 +1,31 @@
+import { hash } from "node:crypto";
+import { eq } from "drizzle-orm";
+import type { Key } from "../core/channel.ts";
+import type { ChatId } from "../core/ids.ts";
+import type { Button, Reply } from "../core/reply.ts";
+import type { Db } from "../store/db.ts";
+import { replies } from "../store/schema/outbox.ts";
+
+export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 16);
+
+const idOf = (reply: string, button: Button): string => `${reply}:${digestOf([button.action, button.value])}`;
+
+export const keysOf = (id: string, reply: Reply): Key[][] =>
+  (reply.buttons ?? []).map((row) => row.map((button) => ({ id: idOf(id, button), label: button.label })));
+
+/**
+ * The button behind a click, if that reply in that chat still has it. So a card whose buttons were taken away is
+ * closed from the moment of the commit, whatever the platform still shows.
+ */
+export async function pressedButton(
+  db: Db,
+  chat: ChatId,
+  id: string,
+): Promise<{ card: string; button: Button } | undefined> {
+  const [row] = await db
+    .select()
+    .from(replies)
+    .where(eq(replies.id, id.split(":")[0] ?? ""));
+  const button = row?.content.buttons?.flat().find((candidate) => idOf(row.id, candidate) === id);
+  return button && row?.chat === chat ? { card: row.key, button } : undefined;
+}

@@ -1,0 +1,78 @@
+import type { ZodType } from "zod";
+import type { ChatId, Place, PostId } from "../core/ids.ts";
+import type { Origin } from "../core/origin.ts";
+import type { Reply } from "../core/reply.ts";
+import type { Source } from "../core/source.ts";
+import type { Words } from "../core/words/index.ts";
+import type { Db } from "../store/db.ts";
+import type { Audience } from "./audience.ts";
+import { isAdmin, isOwner, type PersonRow } from "./directory.ts";
+import type { Scene } from "./voices.ts";
+
+/** A transaction, and the means to speak from inside it to any chat, in that chat's language. */
+export interface Desk {
+  tx: Db;
+  now: number;
+  /** Says nothing if `key` has been said. */
+  tell(key: string, to: Place, say: (words: Words) => Reply): Promise<void>;
+  /** Changes what was told under `key`. */
+  retell(key: string, chat: ChatId, say: (words: Words) => Reply): Promise<void>;
+}
+
+/** One command or click. Its writes and its answer commit together, exactly once. */
+export interface Call extends Desk, Scene {
+  origin: Origin;
+  /** The thread that it was said in, or "" for the main line. */
+  thread: string;
+  /** The message that it replies to. */
+  quoted?: PostId;
+  /** Whoever will read the answer. */
+  audience: Audience;
+}
+
+export type Rank = "admin" | "owner";
+
+export const holds = (person: PersonRow, rank: Rank | undefined): boolean =>
+  rank === undefined || (rank === "owner" ? isOwner(person) : isAdmin(person));
+
+/** An answer that shows something from memory names it. */
+export type Answer = Reply & { sources?: Source[] };
+
+export interface Command {
+  name: keyof Words["commands"];
+  needs?: Rank;
+  /** Arguments (folded) that cannot be read as talk, and so make it a command without its slash. None by default. */
+  bare?: RegExp;
+  /** Whether the answer goes to the caller's private chat. */
+  personal?(args: string): boolean;
+  /** Does not wait behind the thread's turns. */
+  urgent?: boolean;
+  run(call: Call, args: string): Promise<Answer>;
+}
+
+export interface Pressed {
+  /** What the clicked message now says. A button that it no longer has cannot be clicked again. */
+  card?: Reply;
+  /** Plain text, for the clicker alone. */
+  notice?: string;
+}
+
+export interface Action {
+  name: string;
+  needs?: Rank;
+  press(call: Call, value: unknown): Promise<Pressed>;
+}
+
+/** A click handler, together with the way to make buttons that reach it. */
+export function action<Value>(spec: {
+  name: string;
+  needs?: Rank;
+  value: ZodType<Value>;
+  press(call: Call, value: Value): Promise<Pressed>;
+}): Action & { button(label: string, value: Value): { label: string; action: string; value: Value } } {
+  return {
+    ...spec,
+    press: (call, value) => spec.press(call, spec.value.parse(value)),
+    button: (label, value) => ({ label, action: spec.name, value }),
+  };
+}

@@ -1,0 +1,81 @@
+import { and, eq, lt } from "drizzle-orm";
+import type { Channel } from "../core/channel.ts";
+import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
+import { messageOf } from "../core/errors.ts";
+import { type ChatId, channelOf, type PersonId } from "../core/ids.ts";
+import type { Log } from "../core/log.ts";
+import { arg, args, type Db, prepared } from "../store/db.ts";
+import { chats, members } from "../store/schema/people.ts";
+import type { ChatRow } from "./directory.ts";
+
+const TRUSTED_FOR = 5 * MINUTE;
+const PATIENCE = 2 * SECOND;
+
+export interface MembershipDeps {
+  db: Db;
+  clock: Clock;
+  log: Log;
+  channels: ReadonlyMap<string, Channel>;
+}
+
+const seen = prepared((db) =>
+  db
+    .insert(members)
+    .values({ ...args("person", "chat"), present: false, checkedAt: 0 })
+    .onConflictDoUpdate({
+      target: [members.person, members.chat],
+      set: { checkedAt: 0 },
+      setWhere: eq(members.present, false),
+    }),
+);
+
+/** Being seen in a group grants nothing. It only makes the group one to ask the platform about. */
+export async function noteSeen(db: Db, person: PersonId, chat: ChatId): Promise<void> {
+  await seen(db).run({ person, chat });
+}
+
+export async function noteLeft(db: Db, person: PersonId, chat: ChatId, now: number): Promise<void> {
+  await db
+    .update(members)
+    .set({ present: false, checkedAt: now })
+    .where(and(eq(members.person, person), eq(members.chat, chat)));
+}
+
+const inEnabledGroup = and(eq(chats.id, members.chat), eq(chats.status, "enabled"));
+
+const stale = prepared((db) =>
+  db
+    .select({ chat: members.chat, checkedAt: members.checkedAt })
+    .from(members)
+    .innerJoin(chats, inEnabledGroup)
+    .where(and(eq(members.person, arg("person")), lt(members.checkedAt, arg("before")))),
+);
+
+/** Asks the platform about each of a person's groups that it was not asked about lately. No answer counts as no. */
+export async function refreshMembership({ db, clock, log, channels }: MembershipDeps, person: PersonId): Promise<void> {
+  const now = clock.now();
+  const ask = async ({ chat, checkedAt }: { chat: ChatId; checkedAt: number }): Promise<void> => {
+    const asking = channels.get(channelOf(chat))?.isMember(chat, person) ?? Promise.resolve(undefined);
+    const present = await within(clock, PATIENCE, asking).catch((error) =>
+      log.warn({ chat, person, error: messageOf(error) }, "Membership could not be checked, so it is denied"),
+    );
+    // Word that they left may have come meanwhile, and is newer than this answer.
+    await db
+      .update(members)
+      .set({ present: present ?? false, checkedAt: present === undefined ? 0 : now })
+      .where(and(eq(members.person, person), eq(members.chat, chat), eq(members.checkedAt, checkedAt)));
+  };
+  await Promise.all((await stale(db).all({ person, before: now - TRUSTED_FOR })).map(ask));
+}
+
+const kinds = prepared((db) =>
+  db
+    .selectDistinct({ kind: chats.kind })
+    .from(members)
+    .innerJoin(chats, inEnabledGroup)
+    .where(and(eq(members.person, arg("person")), eq(members.present, true))),
+);
+
+/** The kinds of group that a person was in at the last `refreshMembership`. */
+export const kindsOfGroupWith = async (db: Db, person: PersonId): Promise<ChatRow["kind"][]> =>
+  (await kinds(db).all({ person })).map((group) => group.kind);
