@@ -1,0 +1,40 @@
+import type { Section } from "../agents/context.ts";
+import type { Services } from "../agents/services.ts";
+import { openStepsIn, openStepsOf, stepText } from "../memory/next-steps.ts";
+import { notesAbout } from "../memory/notes.ts";
+import { entryText, profileOf } from "../memory/profiles.ts";
+import type { SessionStartHook } from "./hooks.ts";
+
+const MOST_PROFILES = 6;
+
+const items = <Row extends { id: string; scope: string }>(rows: Row[], text: (row: Row) => string): Section["items"] =>
+  rows.map((row) => ({ text: text(row), source: { id: row.id, scope: row.scope } }));
+
+/** In the order in which they claim room in the prompt. */
+export const sessionStartHooks = ({ db, clock }: Services): SessionStartHook[] => [
+  async ({ audience, subject }) => ({
+    title: "Notes",
+    tokens: 1000,
+    items: items(await notesAbout(db, audience, subject), (note) => `${note.topic} (by ${note.author}): ${note.text}`),
+  }),
+
+  async ({ audience, present }) => {
+    const profiles: Section["items"] = [];
+    for (const [person, name] of [...present].slice(0, MOST_PROFILES)) {
+      profiles.push(...items(await profileOf(db, audience, person), (entry) => `${name}: ${entryText(entry)}`));
+    }
+    return { title: "What people say of themselves", tokens: 300, items: profiles };
+  },
+
+  async ({ audience, session }) => ({
+    title: "Open next steps from earlier sessions",
+    tokens: 200,
+    items: items(await openStepsIn(db, audience, session.chat, session.line, clock.now()), stepText),
+  }),
+
+  async ({ audience, scene: { chat, person } }) => {
+    const mine = chat.type === "private" ? await openStepsOf(db, audience, person.id) : [];
+    const unread = mine.filter((step) => !step.read && step.scope !== chat.id);
+    return { title: `Unread in ${person.name}'s inbox`, tokens: 200, items: items(unread, (step) => step.text) };
+  },
+];

@@ -1,0 +1,85 @@
+import { paragraphs } from "../core/markdown/write.ts";
+import { firstWord, labelled } from "../core/text.ts";
+import { stamp } from "../core/time.ts";
+import type { Answer, Call, Command } from "../people/call.ts";
+import { findChat } from "../people/directory.ts";
+import { type Note, notesFor, retireNote, slugOf, writeNote } from "./notes.ts";
+
+const LONGEST_NOTE = 8000;
+const LONGEST_TOPIC = 60;
+const VERBS = new Map([
+  ["show", "show"],
+  ["set", "set"],
+  ["edit", "set"],
+  ["add", "add"],
+  ["append", "add"],
+  ["delete", "delete"],
+  ["remove", "delete"],
+]);
+
+const asSource = ({ id, scope }: Note) => ({ id, scope });
+
+export const noteCommand: Command = {
+  name: "note",
+  bare: /^(list|(show|delete) \S+|(set|add) [^:]+:.+)$/s,
+  async run(call, args) {
+    const { memory } = call.words;
+    const all = await notesFor(call.tx, call.audience);
+    const [word, rest] = firstWord(args);
+    if (word === "" || (word === "list" && !rest)) {
+      return { ...memory.notes([...new Set(all.map((note) => note.topic))]), sources: all.map(asSource) };
+    }
+    const verb = VERBS.get(word);
+    const typed = verb ? rest : args;
+    if (!typed || typed === "help") return memory.noteUsage;
+    const about = (topic: string): Note[] => all.filter((note) => note.slug === slugOf(topic));
+    if (verb === "delete") return remove(call, typed, about(typed));
+
+    const [first = "", ...others] = typed.split(/(?<=^\S+)\s+/);
+    const unlabelled = verb && verb !== "show" ? { label: first, value: others.join(" ") } : undefined;
+    const edit = verb === "show" ? undefined : (labelled(typed) ?? unlabelled);
+    if (!edit) return show(call, typed, about(typed));
+    return edit.value ? write(call, edit.label, edit.value, about(edit.label), verb === "add") : memory.noteUsage;
+  },
+};
+
+async function show({ tx, chat, words, timeZone }: Call, topic: string, found: Note[]): Promise<Answer> {
+  if (found.length === 0) return words.memory.noSuchNote(topic);
+  const pages = [];
+  for (const note of found) {
+    const elsewhere = note.scope === chat.id ? undefined : (await findChat(tx, note.scope))?.title;
+    pages.push(words.memory.note({ ...note, when: stamp(note.time, timeZone), elsewhere }));
+  }
+  return { ...paragraphs(...pages), sources: found.map(asSource) };
+}
+
+/** A chat edits its own notes. Open groups are one memory, so they edit each other's too. */
+const editable = ({ chat }: Call, found: Note[]): Note | undefined =>
+  found.find((note) => note.scope === chat.id) ?? (chat.kind === "open" ? found[0] : undefined);
+
+async function write(call: Call, topic: string, value: string, found: Note[], appending: boolean): Promise<Answer> {
+  const { tx, chat, person, words } = call;
+  const before = editable(call, found);
+  const kept = appending ? before : undefined;
+  const text = kept ? `${kept.text}\n${value}` : value;
+  if (text.length > LONGEST_NOTE || topic.length > LONGEST_TOPIC)
+    return words.memory.noteLimit(LONGEST_TOPIC, LONGEST_NOTE);
+  if (before) await retireNote(tx, before);
+  const from = [{ id: call.origin.event, scope: chat.id }, ...(kept ? [asSource(kept)] : [])];
+  await writeNote(
+    tx,
+    { scope: chat.id, topic: before?.topic ?? topic, text, author: person.name, time: call.now },
+    from,
+  );
+  return {
+    ...words.memory.noteSaved(topic, appending ? undefined : before?.text),
+    sources: before ? [asSource(before)] : [],
+  };
+}
+
+async function remove(call: Call, topic: string, found: Note[]): Promise<Answer> {
+  const note = editable(call, found);
+  if (!note) return found.length > 0 ? call.words.memory.noteElsewhere : call.words.memory.noSuchNote(topic);
+  await retireNote(call.tx, note);
+  return { ...call.words.memory.noteDeleted(note.topic, note.text), sources: [asSource(note)] };
+}

@@ -1,0 +1,99 @@
+import { and, asc, eq } from "drizzle-orm";
+import type { PersonId } from "../core/ids.ts";
+import { firstWord, fold, labelled } from "../core/text.ts";
+import { type Audience, heard } from "../people/audience.ts";
+import type { Answer, Call, Command } from "../people/call.ts";
+import { findChat, updatePerson } from "../people/directory.ts";
+import { localeChange } from "../people/settings.ts";
+import { arg, type Db, prepared } from "../store/db.ts";
+import { newId } from "../store/id.ts";
+import { profileEntries as entries } from "../store/schema/memory.ts";
+import { recordSources } from "./sources.ts";
+
+export type ProfileEntry = typeof entries.$inferSelect;
+
+const LONGEST_ENTRY = 500;
+const MOST_ENTRIES = 50;
+
+const byPerson = prepared((db) =>
+  db
+    .select()
+    .from(entries)
+    .where(and(eq(entries.person, arg("person")), heard(entries.id, entries.scope)))
+    .orderBy(asc(entries.id)),
+);
+
+/** An entry is heard where it was said, so one made in private stays out of every group. */
+export const profileOf = (db: Db, audience: Audience, person: PersonId): Promise<ProfileEntry[]> =>
+  byPerson(db).all({ ...audience, person });
+
+export const entryText = ({ field, value }: ProfileEntry): string => (field ? `${field}: ${value}` : value);
+
+export const meCommand: Command = {
+  name: "me",
+  personal: () => true,
+  async run(call, args) {
+    const { tx, person, words } = call;
+    const [verb, rest] = firstWord(args);
+    if (!args || /^(show|list)$/.test(fold(args))) return show(call);
+    if (/^(help|set|add|edit|remove|delete)$/.test(fold(args))) return words.memory.meUsage;
+    if (fold(args) === "clear") {
+      await tx.delete(entries).where(eq(entries.person, person.id));
+      return show(call);
+    }
+    if (verb === "remove" || verb === "delete") return remove(call, fold(rest));
+
+    const typed = /^(set|add|edit)$/.test(verb) ? rest : args;
+    const locale = localeChange(typed);
+    if (locale && "unknown" in locale) return words.settings.unknown[locale.unknown];
+    if (locale) return show({ ...call, person: await updatePerson(tx, person.id, locale) });
+    const [word, value] = firstWord(typed);
+    return add(
+      call,
+      labelled(typed) ?? (verb === "set" && value ? { label: word, value } : { label: "", value: typed }),
+    );
+  },
+};
+
+async function add(call: Call, { label, value }: { label: string; value: string }): Promise<Answer> {
+  const { tx, person, chat, words } = call;
+  const field = fold(label);
+  if (!value) return words.memory.meUsage;
+  const mine = await profileOf(tx, call.audience, person.id);
+  const replaced = mine.find(
+    (entry) => entry.scope === chat.id && entry.field === field && (field || entry.value === value),
+  );
+  if (value.length > LONGEST_ENTRY || (!replaced && mine.length >= MOST_ENTRIES)) {
+    return words.memory.profileLimit(MOST_ENTRIES, LONGEST_ENTRY);
+  }
+  if (replaced) await tx.delete(entries).where(eq(entries.id, replaced.id));
+  const id = newId();
+  await tx.insert(entries).values({ id, person: person.id, scope: chat.id, field, value, time: call.now });
+  await recordSources(tx, id, [{ id: call.origin.event, scope: chat.id }]);
+  return show(call);
+}
+
+async function remove(call: Call, which: string): Promise<Answer> {
+  const mine = await profileOf(call.tx, call.audience, call.person.id);
+  const doomed = mine.filter((entry, index) => which === entry.field || which === String(index + 1));
+  if (doomed.length === 0) return call.words.memory.noSuchEntry;
+  for (const entry of doomed) await call.tx.delete(entries).where(eq(entries.id, entry.id));
+  return show(call);
+}
+
+async function show({ tx, audience, person, words, language, timeZone }: Call): Promise<Answer> {
+  const mine = await profileOf(tx, audience, person.id);
+  const listed = [];
+  for (const entry of mine) {
+    const group = entry.scope === person.id ? undefined : await findChat(tx, entry.scope);
+    listed.push({ text: entryText(entry), group: group?.title });
+  }
+  const locale = {
+    language: words.settings.languages[person.language ?? language],
+    timeZone: person.timeZone ?? timeZone,
+  };
+  return {
+    ...words.memory.profile(person.name, locale, listed),
+    sources: mine.map(({ id, scope }) => ({ id, scope })),
+  };
+}
