@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
+import type { Channel, Host, Key } from "../../core/channel.ts";
+import type { Clock } from "../../core/clock.ts";
+import type { Event } from "../../core/event.ts";
+import { type Page, printable, render } from "./render.ts";
+
+export interface Terminal {
+  input: NodeJS.ReadableStream & { isTTY?: boolean };
+  output: NodeJS.WritableStream & { isTTY?: boolean };
+  /** Who is typing. */
+  name: string;
+  /** Where files from the bot are saved. */
+  folder: string;
+  /** Resolves once the work that was asked for is done and said. */
+  idle(): Promise<void>;
+}
+
+const YOU = "terminal:you";
+
+/** A private chat with whoever runs the program. `listen` ends with the input, once that input's work is done. */
+export function terminalChannel({ input, output, name, folder, idle }: Terminal, clock: Clock): Channel<Page> {
+  const interactive = Boolean(input.isTTY && output.isTTY);
+  /** Buttons are pressed by typing their number. */
+  const buttons: Key[] = [];
+  let prompt: Interface | undefined;
+
+  function print(text: string): void {
+    if (prompt) {
+      clearLine(output, 0);
+      cursorTo(output, 0);
+    }
+    output.write(`${text}\n\n`);
+    prompt?.setPrompt("> ");
+    prompt?.prompt(true);
+  }
+
+  function show({ text, keys }: Page): void {
+    const numbered = keys.map((key) => `[/${buttons.push(key)}] ${printable(key.label)}`);
+    print([text, numbered.join("  ")].filter(Boolean).join("\n"));
+  }
+
+  async function eventOf(line: string): Promise<Event> {
+    const id = randomUUID();
+    const author = { id: YOU, is: "operator", name } as const;
+    const happening = { key: `terminal:${id}`, chat: { id: YOU, type: "private" }, time: clock.now(), author } as const;
+    const number = /^\/(\d+)$/.exec(line.normalize("NFKC"))?.[1];
+    if (!number)
+      return { ...happening, type: "message", post: id, text: line.replace(/^[@＠](bot|samovar)\b[\s,:，：]*/i, "") };
+    // A script's click must wait for the card that it means.
+    if (!interactive) await idle();
+    return { ...happening, type: "click", button: buttons[Number(number) - 1]?.id ?? "", ref: id };
+  }
+
+  async function listen(host: Host, signal: AbortSignal): Promise<void> {
+    const lines = createInterface({ input, output: interactive ? output : undefined, prompt: "> ", signal });
+    prompt = interactive ? lines : undefined;
+    lines.once("close", () => {
+      prompt = undefined;
+    });
+    // While readline holds the terminal, Ctrl-C comes as a key and not as a signal.
+    lines.once("SIGINT", () => process.emit("SIGINT"));
+    prompt?.prompt();
+    for await (const line of lines) {
+      if (line.trim()) await host.accept([await eventOf(line.trim())]);
+      prompt?.prompt();
+    }
+    if (!signal.aborted) await idle();
+  }
+
+  return {
+    name: "terminal",
+    commandPrefix: "/",
+    handle: () => "@bot",
+    connect: async () => {},
+    listen,
+    isMember: async (chat, person) => chat === person,
+    download: () => Promise.reject(new Error("The terminal has no attachments.")),
+    render: (blocks, keys) => render(blocks, keys, interactive),
+    async send(_to, page) {
+      show(page);
+      return randomUUID();
+    },
+    // What is printed cannot be changed, so an edit is printed anew, and there are no drafts.
+    edit: async (_chat, _post, page) => show(page),
+    remove: async () => {},
+    async upload(_to, file) {
+      const path = join(folder, `${clock.now()}-${basename(file.name)}`);
+      await mkdir(folder, { recursive: true });
+      await writeFile(path, file.text);
+      print(`📎 ${path}`);
+    },
+    async typing() {
+      prompt?.setPrompt("… ");
+      prompt?.prompt(true);
+    },
+    async acknowledge(_click, notice) {
+      if (notice) print(printable(notice));
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { loadLibrary } from "../agents/library.ts";
+import type { Channel } from "../core/channel.ts";
+import { type Clock, SECOND, within } from "../core/clock.ts";
+import { messageOf, SetupError } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
+import { openAiModel } from "../model/client.ts";
+import { Outbox } from "../outbox/outbox.ts";
+import { listOwners } from "../people/directory.ts";
+import { pairingCode } from "../people/pairing.ts";
+import { Voices } from "../people/voices.ts";
+import { SqliteEngine } from "../runs/sqlite/engine.ts";
+import { lockFolder } from "../store/lock.ts";
+import { openSqlite } from "../store/sqlite.ts";
+import { hostFor } from "./host.ts";
+import { httpListener } from "./http.ts";
+import type { Settings } from "./settings.ts";
+import { SKILL_WORKFLOWS, wire } from "./wiring.ts";
+
+/** Together these stay well within the ten seconds that service managers allow. */
+const GRACE = { listening: SECOND, runs: 5 * SECOND, sending: 2 * SECOND };
+
+export interface Bot {
+  /** Set while the bot has no owner. */
+  pairingCode?: string;
+  /** Resolves when every channel has stopped listening. */
+  listening: Promise<unknown>;
+  /** Resolves once every run has ended or is waiting, and every reply is sent. */
+  idle(): Promise<void>;
+  /** Finishes what it can in a few seconds, and leaves the rest for the next start. */
+  stop(): Promise<void>;
+}
+
+/** The order matters: tokens are checked before the data folder is touched, and it is locked before it is read. */
+export async function startBot(
+  settings: Settings,
+  channelList: Channel[],
+  { clock, log }: { clock: Clock; log: Log },
+): Promise<Bot> {
+  await Promise.all(channelList.map((channel) => connect(channel, log)));
+  const { store, unlock } = openFolder(settings.home);
+  const { db } = store;
+
+  const channels = new Map(channelList.map((channel) => [channel.name, channel]));
+  const runs = new SqliteEngine({ db, clock, log });
+  const outbox = new Outbox({ db, clock, log, channels });
+  const voices = new Voices(channels, settings.defaults);
+  const model = openAiModel(settings.model, { db, clock });
+  const library = loadLibrary(settings.home, Object.keys(SKILL_WORKFLOWS), log);
+  const { gateway, workflows, onBadEnd } = wire({ db, clock, log, channels, voices, outbox, runs, model, library });
+
+  await listOwners(db, settings.owners);
+  const code = await pairingCode(db);
+  await outbox.sender.begin();
+  await runs.begin(workflows, onBadEnd);
+
+  const http = httpListener(settings.http);
+  const stopping = new AbortController();
+  const listening = Promise.all(
+    channelList.map((channel) => channel.listen(hostFor(channel, gateway, http.route), stopping.signal)),
+  );
+
+  return {
+    pairingCode: code,
+    listening,
+    async idle() {
+      await runs.idle();
+      await outbox.sender.idle();
+    },
+    async stop() {
+      stopping.abort();
+      await within(clock, GRACE.listening, Promise.allSettled([listening]));
+      http.close();
+      await runs.stop(GRACE.runs);
+      await outbox.sender.stop(GRACE.sending);
+      await store.close();
+      unlock();
+    },
+  };
+}
+
+/** A platform that is down must not keep the others from starting. */
+async function connect(channel: Channel, log: Log): Promise<void> {
+  try {
+    await channel.connect();
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    log.warn({ channel: channel.name, error: messageOf(error) }, "A platform is out of reach, and will be tried again");
+  }
+}
+
+function openFolder(home: string) {
+  let unlock: (() => void) | undefined;
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    unlock = lockFolder(home);
+    return { store: openSqlite(join(home, "samovar.db")), unlock };
+  } catch (error) {
+    unlock?.();
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(
+      `The data folder ${home} cannot be used (${messageOf(error)}). Set SAMOVAR_HOME to a folder that this user can write.`,
+    );
+  }
+}

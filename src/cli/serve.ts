@@ -1,0 +1,62 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { terminalChannel } from "../channels/terminal/index.ts";
+import { systemClock as clock } from "../core/clock.ts";
+import { type Bot, startBot } from "./bot.ts";
+import { platformChannels } from "./channels.ts";
+import { createLog } from "./log.ts";
+import type { Settings } from "./settings.ts";
+
+const NO_MODEL =
+  "No model is set up, so only commands work. To add one, copy .env.example to .env and set OPENAI_API_KEY and SAMOVAR_MODEL.";
+
+/** Runs the configured platforms until a signal comes. */
+export async function serve(settings: Settings): Promise<void> {
+  const deps = { clock, log: createLog(settings, process.stdout) };
+  const stopped = signalled();
+  const channels = await platformChannels(settings, deps);
+  const bot = await startBot(settings, channels, deps);
+  deps.log.info(
+    { channels: channels.map((channel) => `${channel.name} ${channel.handle()}`), home: settings.home },
+    "Samovar is ready",
+  );
+  if (!settings.model.models) console.error(NO_MODEL);
+  // Printed and not logged: logs get collected, and this code makes an owner.
+  if (bot.pairingCode)
+    console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${bot.pairingCode}`);
+  await runUntil(stopped, bot);
+}
+
+/** Chats in the terminal until the input ends or a signal comes. */
+export async function chat(settings: Settings, name: string): Promise<void> {
+  const log = createLog(settings, { write: (line) => appendFileSync(join(settings.home, "samovar.log"), line) });
+  const stopped = signalled();
+  const { stdin: input, stdout: output } = process;
+  const terminal = {
+    input,
+    output,
+    name,
+    folder: join(settings.home, "files"),
+    idle: async () => (await starting).idle(),
+  };
+  const channel = terminalChannel(terminal, clock);
+  if (input.isTTY)
+    console.log("This is Samovar's terminal chat. Type /help to see what it does, and Ctrl-D to leave.\n");
+  const starting: Promise<Bot> = startBot(settings, [channel], { clock, log });
+  const bot = await starting;
+  if (!settings.model.models) console.error(`${input.isTTY ? "\r" : ""}${NO_MODEL}\n`);
+  await runUntil(stopped, bot);
+}
+
+const signalled = (): Promise<void> =>
+  new Promise((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve());
+  });
+
+async function runUntil(stopped: Promise<void>, bot: Bot): Promise<void> {
+  try {
+    await Promise.race([stopped, bot.listening]);
+  } finally {
+    await bot.stop();
+  }
+}

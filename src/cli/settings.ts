@@ -1,0 +1,160 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { parse as parseEnv } from "dotenv";
+import { parse as parseYaml } from "yaml";
+import { z } from "zod";
+import { messageOf, SetupError } from "../core/errors.ts";
+import type { PersonId } from "../core/ids.ts";
+import { fold } from "../core/text.ts";
+import { timeZoneOf } from "../core/time.ts";
+import { languageOf } from "../core/words/catalogue.ts";
+import { type ModelSettings, modelFile, readModelSettings } from "../model/settings.ts";
+import type { Defaults } from "../people/voices.ts";
+
+export type Env = Record<string, string | undefined>;
+
+export interface Settings {
+  home: string;
+  owners: PersonId[];
+  defaults: Defaults;
+  http: { host: string; port: number };
+  logLevel: string;
+  model: ModelSettings;
+  telegram?: { token: string; apiRoot?: string; webhook?: { url: string; secret: string } };
+  slack?: { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
+  /** Everything that must never reach a log. */
+  secrets: string[];
+}
+
+const SettingsFile = z.strictObject({ ...modelFile.shape });
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+
+function readText(file: string): string {
+  try {
+    return existsSync(file) ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)) : "";
+  } catch (error) {
+    throw new SetupError(`${file} cannot be read (${messageOf(error)}). Save it as UTF-8 text.`);
+  }
+}
+
+/** The environment, over whatever `.env` in `folder` sets. Blank values count as unset. */
+export function readEnv(folder: string, environment: Env): Env {
+  const inFile = Object.entries(parseEnv(readText(join(folder, ".env")))).map(([name, value]) => [
+    name.toUpperCase(),
+    value,
+  ]);
+  const all = [...inFile, ...Object.entries(environment)];
+  return Object.fromEntries(all.flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])));
+}
+
+/** Touches nothing. Whatever is wrong is a `SetupError`. */
+export function readSettings(env: Env): Settings {
+  const home = resolve(env.SAMOVAR_HOME ?? "data");
+  const model = readModelSettings(env, readFile(join(home, "samovar.yaml")));
+  const tokens = [
+    env.TELEGRAM_BOT_TOKEN,
+    env.TELEGRAM_WEBHOOK_SECRET,
+    env.SLACK_BOT_TOKEN,
+    env.SLACK_APP_TOKEN,
+    env.SLACK_SIGNING_SECRET,
+  ];
+
+  function parsed<T>(name: string, parse: (typed: string) => T | undefined, fix: string): T | undefined {
+    const typed = env[name];
+    const value = typed === undefined ? undefined : parse(typed);
+    if (typed !== undefined && value === undefined) throw new SetupError(`${name} cannot be "${typed}". ${fix}`);
+    return value;
+  }
+  const url = (name: string): string | undefined =>
+    parsed(
+      name,
+      (typed) => (/^https?:\/\//i.test(typed) && URL.canParse(typed) ? typed : undefined),
+      "Use an http or https address.",
+    );
+
+  if (env.DATABASE_URL)
+    throw new SetupError("DATABASE_URL is set, but this release stores its data in SQLite only. Unset it.");
+  return {
+    home,
+    owners: parsed("SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
+    defaults: {
+      language: parsed("SAMOVAR_LANGUAGE", languageOf, "Use en or zh."),
+      timeZone:
+        parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
+        new Intl.DateTimeFormat().resolvedOptions().timeZone ??
+        "UTC",
+    },
+    http: {
+      host: env.SAMOVAR_HOST ?? "127.0.0.1",
+      port:
+        parsed(
+          "SAMOVAR_PORT",
+          (typed) => z.coerce.number().int().min(0).max(65_535).safeParse(typed).data,
+          "Use a port such as 8420.",
+        ) ?? 8420,
+    },
+    logLevel:
+      parsed(
+        "SAMOVAR_LOG_LEVEL",
+        (typed) => LOG_LEVELS.find((level) => level === fold(typed)),
+        `Use ${LOG_LEVELS.join(", ")}.`,
+      ) ?? "info",
+    model,
+    telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), url("SAMOVAR_PUBLIC_URL")),
+    slack: slackOf(env, url("SLACK_API_URL")),
+    secrets: [...model.secrets, ...tokens.filter((token) => token !== undefined)],
+  };
+}
+
+function readFile(file: string): z.infer<typeof SettingsFile> {
+  const text = readText(file);
+  let yaml: unknown;
+  try {
+    yaml = parseYaml(text, { logLevel: "error" });
+  } catch (error) {
+    // The lines after the first quote the file, and could hold a key.
+    throw new SetupError(
+      `${file} is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}. Correct that line.`,
+    );
+  }
+  const { data, error } = SettingsFile.safeParse(yaml ?? {});
+  if (data) return data;
+  const [issue] = error.issues;
+  throw new SetupError(
+    `${file} is wrong at ${issue?.path.join(".") || "the top"}: ${issue?.message}. Correct or remove that entry.`,
+  );
+}
+
+function ownersOf(typed: string): PersonId[] | undefined {
+  const ids = fold(typed)
+    .replaceAll(/\s*:\s*/g, ":")
+    .split(/[\s,;]+/)
+    .filter(Boolean);
+  const valid = ids.every((id) => /^(telegram:\d+|slack:[uw]\w+)$/.test(id));
+  return valid ? ids.map((id) => id.replace(/:.*/, (local) => local.toUpperCase())) : undefined;
+}
+
+function telegramOf(env: Env, apiRoot: string | undefined, publicUrl: string | undefined): Settings["telegram"] {
+  const { TELEGRAM_BOT_TOKEN: token, TELEGRAM_WEBHOOK_SECRET: secret } = env;
+  if (secret && !token)
+    throw new SetupError("TELEGRAM_WEBHOOK_SECRET is set without TELEGRAM_BOT_TOKEN. Add the token from BotFather.");
+  if (!token) return undefined;
+  if (!secret) return { token, apiRoot };
+  if (!publicUrl)
+    throw new SetupError(
+      "TELEGRAM_WEBHOOK_SECRET needs SAMOVAR_PUBLIC_URL. Set it to the https address where Telegram can reach this bot.",
+    );
+  return { token, apiRoot, webhook: { secret, url: `${publicUrl.replace(/\/+$/, "")}/telegram/webhook` } };
+}
+
+function slackOf(env: Env, apiUrl: string | undefined): Settings["slack"] {
+  const { SLACK_BOT_TOKEN: botToken, SLACK_APP_TOKEN: appToken, SLACK_SIGNING_SECRET: signingSecret } = env;
+  if (!botToken && (appToken || signingSecret))
+    throw new SetupError("SLACK_BOT_TOKEN is missing. Copy the xoxb- token from the Slack app's OAuth page.");
+  if (!botToken) return undefined;
+  if (appToken) return { botToken, apiUrl, appToken };
+  if (signingSecret) return { botToken, apiUrl, signingSecret };
+  throw new SetupError(
+    "SLACK_BOT_TOKEN is not enough. Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for HTTP.",
+  );
+}

@@ -1,0 +1,11 @@
+import type { Services } from "../agents/services.ts";
+import type { Desk } from "../people/call.ts";
+import type { Db } from "../store/db.ts";
+
+/** Whatever is said from this desk is filed under `event`. */
+export const deskAt = ({ outbox, voices, clock }: Services, tx: Db, event: string): Desk => ({
+  tx,
+  now: clock.now(),
+  tell: async (key, to, say) => outbox.post(tx, { ...to, key, event }, say((await voices.in(tx, to.chat)).words)),
+  retell: async (key, chat, say) => outbox.revise(tx, key, say((await voices.in(tx, chat)).words)),
+});

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { STOP } from "../agents/progress.ts";
+import type { Services } from "../agents/services.ts";
+import type { Trouble } from "../core/errors.ts";
+import { md } from "../core/markdown/write.ts";
+import { answerOf } from "../outbox/address.ts";
+import { type Action, action, type Call, type Command } from "../people/call.ts";
+import { isAdmin } from "../people/directory.ts";
+import type { OnBadEnd, Unfinished } from "../runs/port.ts";
+
+/** Trying these again would end the same way. */
+const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled"];
+
+/** Runs that nobody would call work in progress. */
+const BOOKKEEPING = ["command", "click", "welcome", "held"];
+
+const mayStop = ({ person }: Call, run: Unfinished): boolean => run.origin.person === person.id || isAdmin(person);
+
+/** How runs end badly: stopped by a person, or failed and perhaps retried. */
+export function endings({ runs, outbox, voices }: Services): {
+  onBadEnd: OnBadEnd;
+  stopCommand: Command;
+  actions: Action[];
+} {
+  const retryAction = action({
+    name: "retry",
+    value: z.object({ run: z.string() }),
+    async press({ tx, words }, { run }) {
+      if (!(await runs.retry(run, tx))) return { notice: words.turn.buttonGone };
+      await outbox.revise(tx, run, words.turn.retrying, { draft: true });
+      return {};
+    },
+  });
+
+  const stopAction = action({
+    ...STOP,
+    async press(call, { run: id }) {
+      const run = (await runs.unfinished({ chat: call.chat.id }, call.tx)).find((candidate) => candidate.id === id);
+      if (!run) return { notice: call.words.turn.buttonGone };
+      if (!mayStop(call, run)) return { notice: call.words.turn.notYourWork };
+      await runs.cancel(id, call.tx);
+      return {};
+    },
+  });
+
+  /** The word of a run's end takes the place of its draft or progress card. */
+  const onBadEnd: OnBadEnd = async (tx, run, why) => {
+    if (run.origin.background) return;
+    const { words } = await voices.in(tx, run.origin.chat, run.origin.person);
+    if (why === "cancelled") return outbox.finishDraft(tx, run.id, words.turn.stopped);
+    const buttons = FINAL.includes(why.kind) ? [] : [[retryAction.button(words.turn.retry, { run: run.id })]];
+    await outbox.post(tx, answerOf(run), { ...words.trouble(why), buttons });
+  };
+
+  const stopCommand: Command = {
+    name: "stop",
+    urgent: true,
+    async run(call) {
+      const { tx, chat, thread, person, words } = call;
+      const unfinished = await runs.unfinished({ chat: chat.id }, tx);
+      // Messages that are queued behind the work are not part of it, and are answered next.
+      const underWay = unfinished.filter(
+        (run) =>
+          !run.origin.background &&
+          !BOOKKEEPING.includes(run.name) &&
+          (!run.lane ||
+            run === unfinished.find((other) => other.lane === run.lane && !BOOKKEEPING.includes(other.name))),
+      );
+      const here = underWay.filter((run) => (run.origin.thread ?? "") === thread);
+      // Slack's slash commands cannot be typed in a thread, so from the main line people reach all their own work.
+      const meant = here.length > 0 || thread ? here : underWay.filter((run) => run.origin.person === person.id);
+      if (meant.length === 0) return words.turn.nothingToStop;
+      const allowed = meant.filter((run) => mayStop(call, run));
+      for (const run of allowed) await runs.cancel(run.id, tx);
+      return allowed.length > 0 ? words.turn.stopped : md`${words.turn.notYourWork}`;
+    },
+  };
+
+  return { onBadEnd, stopCommand, actions: [retryAction, stopAction] };
+}

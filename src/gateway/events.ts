@@ -1,0 +1,53 @@
+import { and, count, eq, gt, inArray } from "drizzle-orm";
+import type { Event } from "../core/event.ts";
+import type { ChatId } from "../core/ids.ts";
+import type { WakeReason } from "../core/wake.ts";
+import { arg, args, type Db, prepared } from "../store/db.ts";
+import { events } from "../store/schema/events.ts";
+
+const byKey = prepared((db) =>
+  db
+    .select({ id: events.id })
+    .from(events)
+    .where(eq(events.key, arg("key"))),
+);
+
+export const isRepeat = async (db: Db, event: Event): Promise<boolean> =>
+  (await byKey(db).get({ key: event.key })) !== undefined;
+
+const insert = prepared((db) =>
+  db.insert(events).values(args("id", "key", "type", "chat", "thread", "post", "person", "reason", "receivedAt")),
+);
+
+export async function recordEvent(
+  db: Db,
+  id: string,
+  event: Event,
+  receivedAt: number,
+  reason?: WakeReason,
+): Promise<void> {
+  const message = event.type === "message" ? event : undefined;
+  await insert(db).run({
+    id,
+    key: event.key,
+    type: event.type,
+    chat: event.chat.id,
+    thread: message?.thread ?? message?.opens ?? "",
+    post: message?.post ?? null,
+    person: "author" in event ? event.author.id : null,
+    reason: reason ?? null,
+    receivedAt,
+  });
+}
+
+export async function changeReason(db: Db, id: string, reason: WakeReason): Promise<void> {
+  await db.update(events).set({ reason }).where(eq(events.id, id));
+}
+
+export async function countEvents(db: Db, chat: ChatId, reasons: WakeReason[], since: number): Promise<number> {
+  const [found] = await db
+    .select({ count: count() })
+    .from(events)
+    .where(and(eq(events.chat, chat), inArray(events.reason, reasons), gt(events.receivedAt, since)));
+  return found?.count ?? 0;
+}

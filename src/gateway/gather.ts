@@ -1,0 +1,74 @@
+import type { Services } from "../agents/services.ts";
+import { MINUTE, SECOND } from "../core/clock.ts";
+import type { Attachment, Message } from "../core/event.ts";
+import { outside } from "../core/outside.ts";
+import type { Text } from "../core/reply.ts";
+import { albumOf, noteExtract } from "../memory/history.ts";
+import { audienceOf } from "../people/audience.ts";
+import type { Run } from "../runs/port.ts";
+import { idAt } from "../store/id.ts";
+import { MOST_ATTACHMENTS, readAttachment } from "./attachments.ts";
+
+/** An album's items arrive one by one, with nothing to mark the last. */
+const ALBUM_SETTLES_IN = SECOND;
+const MOST_FILE_TOKENS = 12_000;
+
+/** A message together with everything that came with it. */
+export interface Gathered {
+  /** Its words, typed or spoken. */
+  text: string;
+  /** Framed as outside content. */
+  files: string[];
+  images: Attachment[];
+  /** A line for each thing that could not be read, or not in full. */
+  remarks: Text[];
+}
+
+/** Takes no step for a message that is only text. */
+export async function gather(services: Services, run: Run, message: Message): Promise<Gathered> {
+  const { db, clock, model, voices } = services;
+  const parts = message.album
+    ? await run.step("collect the album", (step) => album(message.album ?? "", step.signal))
+    : [message];
+  const gathered: Gathered = {
+    text: parts.flatMap((part) => part.text || []).join("\n"),
+    files: [],
+    images: [],
+    remarks: [],
+  };
+  const own = parts.flatMap((part) => part.attachments ?? []);
+  const attachments = [...own, ...(message.quote?.attachments ?? [])];
+  if (attachments.length === 0) return gathered;
+
+  const { words } = await voices.scene(db, run.origin);
+  const wanted = attachments.slice(0, MOST_ATTACHMENTS);
+  const tokens = Math.min(MOST_FILE_TOKENS, model.contextTokens("default") / 3) / wanted.length;
+  const readings = await run.parallel("read", wanted, (attachment, step) =>
+    readAttachment(services, step, attachment, tokens, words),
+  );
+  const extracts: string[] = [];
+  for (const [index, settled] of readings.entries()) {
+    if (settled.status === "rejected") throw settled.reason;
+    const reading = settled.value;
+    if ("remark" in reading && reading.remark) gathered.remarks.push(reading.remark);
+    if (reading.as === "image") gathered.images.push(reading.attachment);
+    if (!("text" in reading)) continue;
+    extracts.push(reading.text);
+    // The asker's own voice is their question. Anyone else's is outside content, like a file.
+    if (reading.as === "speech" && index < own.length) gathered.text = `${gathered.text}\n${reading.text}`.trim();
+    else gathered.files.push(outside(reading.as === "speech" ? "voice note" : `file ${reading.name}`, reading.text));
+  }
+  if (attachments.length > wanted.length) gathered.remarks.push(words.turn.unread.tooMany(MOST_ATTACHMENTS));
+  if (extracts.length > 0)
+    await run.step("keep what was read", () => noteExtract(db, run.origin.event, extracts.join("\n\n")));
+  return { ...gathered, remarks: [...new Map(gathered.remarks.map((remark) => [remark.markdown, remark])).values()] };
+
+  async function album(id: string, signal: AbortSignal): Promise<Pick<Message, "text" | "attachments">[]> {
+    await clock.sleep(ALBUM_SETTLES_IN, signal);
+    const { chat } = await voices.scene(db, run.origin);
+    const items = await albumOf(db, await audienceOf(services, chat), chat.id, id, idAt(message.time - MINUTE));
+    return items.length > 0
+      ? items.map(({ text, attachments }) => ({ text, attachments: attachments ?? [] }))
+      : [message];
+  }
+}

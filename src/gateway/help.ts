@@ -1,0 +1,36 @@
+import type { Library } from "../agents/library.ts";
+import { clip, fold } from "../core/text.ts";
+import type { Language } from "../core/words/catalogue.ts";
+import type { Words } from "../core/words/index.ts";
+import { type Command, holds } from "../people/call.ts";
+
+type Entry = { name: string; description: string };
+
+/** With the roundtable, the eight that menus show. */
+const FEATURED: Command["name"][] = ["note", "me", "inbox", "new", "stop", "settings", "help"];
+
+const skillEntries = ({ skills }: Library, language: Language): Entry[] =>
+  skills.map(({ name, description }) => ({ name, description: clip(description[language], 100) }));
+
+const commandEntries = (names: Command["name"][], words: Words): Entry[] =>
+  names.map((name) => ({ name, description: words.commands[name] }));
+
+export const menu = (library: Library, language: Language, words: Words): Entry[] => [
+  ...skillEntries(library, language).filter(({ name }) => name === "roundtable"),
+  ...commandEntries(FEATURED, words),
+];
+
+export const helpCommand = (library: Library, others: Command[]): Command => ({
+  name: "help",
+  bare: /^all$/,
+  async run({ words, language, person }, args) {
+    if (fold(args) !== "all") return words.help.page(menu(library, language, words), false);
+    const rest = others
+      .filter(({ name, needs }) => holds(person, needs) && !FEATURED.includes(name))
+      .map(({ name }) => name);
+    return words.help.page(
+      [...skillEntries(library, language), ...commandEntries([...FEATURED, ...rest], words)],
+      true,
+    );
+  },
+});

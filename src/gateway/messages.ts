@@ -1,0 +1,96 @@
+import { MINUTE } from "../core/clock.ts";
+import type { Message } from "../core/event.ts";
+import { channelOf } from "../core/ids.ts";
+import type { Origin } from "../core/origin.ts";
+import { clip } from "../core/text.ts";
+import type { Wake, WakeReason } from "../core/wake.ts";
+import { storeMessage } from "../memory/history.ts";
+import { touchSession } from "../memory/sessions.ts";
+import { admit } from "../people/access.ts";
+import type { Desk } from "../people/call.ts";
+import type { ChatRow } from "../people/directory.ts";
+import { receiveStranger } from "../people/strangers.ts";
+import { attend } from "./attention.ts";
+import { countEvents, recordEvent } from "./events.ts";
+import { startUnlessFlooded } from "./flood.ts";
+import type { Gateway } from "./gateway.ts";
+import { laneOf } from "./lane.ts";
+import { type Route, routeOf, withMention } from "./route.ts";
+import { addressedBy, wakeFor } from "./wake.ts";
+import { startWelcome } from "./welcome.ts";
+
+const LONGEST_TEXT = 40_000;
+const LATE_AFTER = 30 * MINUTE;
+
+/** A message's way through intake: access, waking, storing, and the start of its turn. */
+export async function takeMessage(gateway: Gateway, desk: Desk, id: string, received: Message): Promise<void> {
+  const { tx, now } = desk;
+  const handle = gateway.channels.get(channelOf(received.chat.id))?.handle() ?? "@bot";
+  const message = withMention({ ...received, text: clip(received.text, LONGEST_TEXT) }, handle);
+  const asked = routeOf(message, { commands: gateway.commands, skills: gateway.library.skills });
+
+  const access = await admit(desk, message.chat, message.author, addressedBy(message, asked) !== undefined);
+  if (access.let === "out") {
+    const level = message.names === "us" ? "info" : "debug";
+    return gateway.log[level](
+      { chat: message.chat.id, person: message.author.id, because: access.because },
+      "A message was not stored",
+    );
+  }
+  if (access.let === "knock") {
+    if (message.author.is !== "bot" && (await receiveStranger(desk, access.person, message)))
+      await recordEvent(tx, id, message, now);
+    return;
+  }
+
+  const { chat, person } = access;
+  const origin: Origin = {
+    event: id,
+    chat: chat.id,
+    thread: message.thread ?? message.opens,
+    person: person.id,
+    post: message.post,
+  };
+  const wake = await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
+  // Only someone who addresses the bot gives commands: a keyword such as "help" starts a chat.
+  const route: Route = wake.wake && wake.by === "keyword" ? { to: "chat" } : asked;
+  const isCommand = wake.wake && (route.to === "command" || route.to === "unknownCommand");
+  if (!isCommand) {
+    await storeMessage(tx, id, { ...message, author: { ...message.author, name: person.name } }, wake.wake, now);
+    await touchSession(tx, chat.id, message.thread ?? "", now);
+  }
+
+  let reason: WakeReason = wake.wake ? wake.by : wake.because;
+  if (wake.wake && received.text.length > LONGEST_TEXT) {
+    await desk.tell(`too long ${id}`, origin, (words) => words.turn.tooLong(LONGEST_TEXT));
+  } else if (isCommand) {
+    const urgent =
+      route.to === "command" && gateway.commands.some((command) => command.name === route.name && command.urgent);
+    const input = { route, thread: message.thread ?? "", quoted: message.quote?.post };
+    await gateway.runs.start("command", input, {
+      id: `command ${id}`,
+      origin,
+      lane: urgent ? undefined : laneOf(origin),
+      tx,
+    });
+  } else if (wake.wake) {
+    if (!(await startUnlessFlooded(gateway, desk, { message, route, by: wake.by }, origin))) reason = "sameAlbum";
+  } else if (wake.because === "notAddressed" && chat.wakeMode === "attentive" && now - message.time < LATE_AFTER) {
+    reason = await attend(gateway, desk, message, origin);
+  }
+  await recordEvent(tx, id, message, now, reason);
+  if (access.justEnabled) await startWelcome(gateway, tx, origin);
+}
+
+/** After long downtime a group gets one notice, and not an answer to each old mention. Private messages are answered. */
+async function unlessLate({ tx, now, tell }: Desk, chat: ChatRow, message: Message, wake: Wake): Promise<Wake> {
+  if (!wake.wake || chat.type === "private" || now - message.time < LATE_AFTER) return wake;
+  if ((await countEvents(tx, chat.id, ["late"], now - LATE_AFTER)) === 0) {
+    await tell(
+      `late ${message.key}`,
+      { chat: chat.id, thread: message.thread ?? message.opens },
+      (words) => words.turn.late,
+    );
+  }
+  return { wake: false, because: "late" };
+}

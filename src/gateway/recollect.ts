@@ -1,0 +1,97 @@
+import { buildContext, type Context } from "../agents/context.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Message, Quote } from "../core/event.ts";
+import { channelOf } from "../core/ids.ts";
+import { storeMessage, type Talk, talkBefore } from "../memory/history.ts";
+import { currentSession, type SessionStart } from "../memory/sessions.ts";
+import { audienceOf } from "../people/audience.ts";
+import { findPerson } from "../people/directory.ts";
+import type { Step } from "../runs/port.ts";
+import { idAt } from "../store/id.ts";
+import type { Gateway } from "./gateway.ts";
+import type { Gathered } from "./gather.ts";
+
+const MOST_MESSAGES = 60;
+
+/** Tokens: for memory and earlier talk, and kept free in the model's window for instructions and the answer. */
+export interface Allowance {
+  background: number;
+  reserved: number;
+}
+
+/** Reads everything that a turn may know, through its chat's audience. */
+export async function recollect(
+  gateway: Gateway,
+  step: Step,
+  message: Message,
+  gathered: Gathered,
+  { background, reserved }: Allowance,
+): Promise<{ context: Context; session: SessionStart }> {
+  const { db, clock, model, voices, outbox } = gateway;
+  const { event, thread = "" } = step.origin;
+  const scene = await voices.scene(db, step.origin);
+  const { chat, person } = scene;
+  const audience = await audienceOf(gateway, chat);
+  const current = await currentSession(db, chat.id, thread, clock.now());
+
+  const read = (): Promise<Talk> =>
+    talkBefore(db, audience, { chat: chat.id, thread: message.thread, opens: message.opens }, event, MOST_MESSAGES);
+  let talk = await read();
+  const rootless = message.thread !== undefined && !talk.root;
+  const ourRoot = rootless ? await outbox.replyAt(db, chat.id, thread) : undefined;
+  if (rootless && !ourRoot && !current && (await fetchPast(gateway, step, message))) talk = await read();
+  const quote: Quote | undefined =
+    message.quote ?? (ourRoot && { author: "", ours: true, text: ourRoot.content.markdown });
+
+  const line = message.opens || talk.root || ourRoot ? "" : thread;
+  const session = current ?? {
+    id: `${event}+session`,
+    chat: chat.id,
+    thread,
+    line,
+    person: person.id,
+    firstMessage: event,
+  };
+  const present = new Map([[person.id, person.name]]);
+  for (const { author, authorName } of talk.said) if (author) present.set(author, authorName);
+  const subject = [gathered.text, quote?.text, talk.root?.text, talk.said.find((said) => said.author)?.text].join("\n");
+  const sections = [];
+  for (const hook of gateway.startHooks) sections.push(await hook({ scene, audience, session, present, subject }));
+
+  const context = buildContext({
+    scene,
+    now: clock.now(),
+    question: {
+      id: event,
+      text: gathered.text,
+      forwardedFrom: message.forwardedFrom ?? null,
+      attachments: message.attachments ?? null,
+    },
+    quote,
+    files: gathered.files,
+    talk,
+    sessionFrom: session.firstMessage,
+    sections,
+    background,
+    room: model.contextTokens("default") - reserved,
+  });
+  return { context, session };
+}
+
+/** Stores what a thread held before the bot could hear it. False if there is nothing to be had. */
+async function fetchPast(
+  { db, clock, channels }: Gateway,
+  step: Step,
+  { chat, thread = "", post, time }: Message,
+): Promise<boolean> {
+  const past = await channels
+    .get(channelOf(chat.id))
+    ?.pastOf?.({ chat: chat.id, thread })
+    .catch((error) => step.log.warn({ error: messageOf(error) }, "A thread's past could not be fetched"));
+  for (const message of past ?? []) {
+    const blocked = (await findPerson(db, message.author.id))?.role === "blocked";
+    if (!blocked && message.post !== post && message.time <= time)
+      await storeMessage(db, idAt(message.time), message, false, clock.now());
+  }
+  return past !== undefined;
+}

@@ -1,0 +1,89 @@
+import { distance } from "fastest-levenshtein";
+import type { Skill } from "../agents/library.ts";
+import type { Message } from "../core/event.ts";
+import { fold, standsAt } from "../core/text.ts";
+import type { Command } from "../people/call.ts";
+
+export type Route =
+  | { to: "command"; name: string; args: string }
+  | { to: "skill"; name: string; input: string }
+  | { to: "unknownCommand"; typed: string; near?: string }
+  | { to: "chat" };
+
+export interface Routes {
+  commands: Pick<Command, "name" | "bare">[];
+  skills: Skill[];
+}
+
+const ALIASES = new Map([
+  ["start", "help"],
+  ["notes", "note"],
+  ["cancel", "stop"],
+]);
+
+/** `/name`, `/name@bot`, and the same in full-width letters. A second slash makes it a path. */
+const SLASHED =
+  /^[/／]\s?([\w\-Ａ-Ｚａ-ｚ０-９＿]{1,64})(?:[@＠]([\wＡ-Ｚａ-ｚ０-９＿]+))?(?![\w/Ａ-Ｚａ-ｚ]|\.\w)[\s:：]*(.*)$/s;
+
+export const isSlashed = (text: string): boolean => SLASHED.test(text);
+
+/** Recognises a mention that the platform did not, as one typed in full-width letters. */
+export function withMention(message: Message, handle: string): Message {
+  const text = message.text.trim();
+  if (message.forwardedFrom) return message;
+  const addressee = SLASHED.exec(text)?.[2];
+  if (addressee) return { ...message, text, names: fold(`@${addressee}`) === fold(handle) ? "us" : "others" };
+  const rest = after(text, fold(handle));
+  return rest === undefined ? { ...message, text } : { ...message, text: rest, names: "us" };
+}
+
+/** Decides by code alone what a message that wakes the bot is asking for. */
+export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { commands, skills }: Routes): Route {
+  if (forwardedFrom) return { to: "chat" };
+  const [, slashed, , args = ""] = SLASHED.exec(text) ?? [];
+  if (slashed) {
+    const typed = fold(slashed);
+    const name = ALIASES.get(typed) ?? typed;
+    if (commands.some((command) => command.name === name)) return { to: "command", name, args };
+    // Telegram's menus have no hyphens.
+    const skill = skills.find((candidate) => candidate.name.replaceAll("-", "_") === name.replaceAll("-", "_"));
+    if (skill) return { to: "skill", name: skill.name, input: args };
+    return {
+      to: "unknownCommand",
+      typed,
+      near: nearest(
+        typed,
+        [...commands, ...skills].map((known) => known.name),
+      ),
+    };
+  }
+
+  // Without a slash, it is a command only if it cannot be read as talk.
+  for (const { name, bare } of commands) {
+    const rest = after(text, name);
+    if (rest === undefined) continue;
+    if (/^[.!。！]*$/.test(rest)) return { to: "command", name, args: "" };
+    if (bare?.test(fold(rest))) return { to: "command", name, args: rest };
+  }
+  for (const { name, triggers } of skills) {
+    const phrases = [name, ...triggers].sort((a, b) => b.length - a.length);
+    const input = phrases.map((phrase) => after(text, phrase)).find((rest) => rest !== undefined);
+    if (input !== undefined) return { to: "skill", name, input };
+  }
+  return text || attachments?.length || quote ? { to: "chat" } : { to: "command", name: "help", args: "" };
+}
+
+/** What follows `phrase` (folded), if the text opens with it. */
+function after(text: string, phrase: string): string | undefined {
+  const opens =
+    standsAt(fold(text.slice(0, phrase.length + 1)), phrase, 0) && !/^['’-]/.test(text.slice(phrase.length));
+  return opens ? text.slice(phrase.length).replace(/^[\s:：,，]+/, "") : undefined;
+}
+
+function nearest(typed: string, names: string[]): string | undefined {
+  const sorted = (word: string): string => [...word].sort().join("");
+  // Two swapped letters are two edits, but one slip.
+  const slips = (name: string): number => distance(typed, name) - (sorted(typed) === sorted(name) ? 1 : 0);
+  const [best] = names.toSorted((a, b) => slips(a) - slips(b));
+  return best && slips(best) <= (best.length > 5 ? 2 : 1) ? best : undefined;
+}

@@ -1,0 +1,109 @@
+import { and, desc, eq, inArray, lt, ne } from "drizzle-orm";
+import type { Services } from "../agents/services.ts";
+import { md, paragraphs } from "../core/markdown/write.ts";
+import type { Text } from "../core/reply.ts";
+import { clip } from "../core/text.ts";
+import { stamp } from "../core/time.ts";
+import { answerId } from "../memory/history.ts";
+import { heard } from "../people/audience.ts";
+import type { Call, Command } from "../people/call.ts";
+import { events } from "../store/schema/events.ts";
+import { messages, notes, sources } from "../store/schema/memory.ts";
+import { modelCalls } from "../store/schema/model.ts";
+
+const MOST_LISTED = 5;
+
+const glimpse = (text: string): string => clip(text.replaceAll(/\s+/g, " "), 60);
+
+/** Explains the message that it replies to, or else the last one in the thread that was not a command. */
+export const whyCommand = (services: Services): Command => ({
+  name: "why",
+  async run(call) {
+    const { tx, audience, words } = call;
+    const event = await eventMeant(services, call);
+    if (!event) return words.why.unknown;
+    const said = await tx
+      .select()
+      .from(messages)
+      .where(and(eq(messages.id, event.id), heard(messages.id, messages.chat)))
+      .get(audience);
+    const reason = event.reason
+      ? words.why.reasons[event.reason]
+      : event.type === "click"
+        ? words.why.click
+        : words.why.change;
+    const answered = await tx
+      .select()
+      .from(sources)
+      .where(eq(sources.item, answerId(event.id)));
+    const drawnOn = new Set(answered.flatMap((source) => source.ids).filter((id) => id !== event.id));
+    return paragraphs(
+      said && words.why.about(said.authorName, glimpse(said.text)),
+      reason,
+      answered.length > 0 && (await listSources(call, [...drawnOn])),
+      words.why.cost(await costOf(call, event.id)),
+    );
+  },
+});
+
+async function eventMeant(
+  { outbox }: Services,
+  { tx, chat, thread, quoted, origin }: Call,
+): Promise<typeof events.$inferSelect | undefined> {
+  const inChat = eq(events.chat, chat.id);
+  if (quoted) {
+    const ours = await outbox.replyAt(tx, chat.id, quoted);
+    return tx
+      .select()
+      .from(events)
+      .where(and(inChat, ours ? eq(events.id, ours.event) : eq(events.post, quoted)))
+      .get();
+  }
+  const inThread = thread ? eq(events.thread, thread) : undefined;
+  return tx
+    .select()
+    .from(events)
+    .where(and(inChat, inThread, lt(events.id, origin.event), ne(events.reason, "command")))
+    .orderBy(desc(events.id))
+    .limit(1)
+    .get();
+}
+
+/** Only what this audience may still hear is named. */
+async function listSources({ tx, audience, words, timeZone }: Call, ids: string[]): Promise<Text> {
+  if (ids.length === 0) return words.why.noSources;
+  const fromNotes = await tx
+    .select()
+    .from(notes)
+    .where(and(inArray(notes.id, ids), heard(notes.id, notes.scope)))
+    .all(audience);
+  const fromTalk = await tx
+    .select()
+    .from(messages)
+    .where(and(inArray(messages.id, ids), ne(messages.authorName, ""), heard(messages.id, messages.chat)))
+    .orderBy(desc(messages.id))
+    .all(audience);
+  const listed = [
+    ...fromNotes.map((note) => words.why.note(note.topic)),
+    ...fromTalk.map((said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text)}”`),
+  ].slice(0, MOST_LISTED);
+  return words.why.sources(listed, ids.length - listed.length);
+}
+
+async function costOf({ tx }: Call, event: string) {
+  // A session's log is filed under the session's first event, but is no part of answering it.
+  const calls = await tx
+    .select()
+    .from(modelCalls)
+    .where(and(eq(modelCalls.event, event), ne(modelCalls.workflow, "session")));
+  const sum = (field: "inputTokens" | "cachedTokens" | "outputTokens"): number =>
+    calls.reduce((total, call) => total + call[field], 0);
+  const models = [...new Set(calls.map((call) => call.model))];
+  return {
+    calls: calls.length,
+    input: sum("inputTokens"),
+    cached: sum("cachedTokens"),
+    output: sum("outputTokens"),
+    models,
+  };
+}
