@@ -38,7 +38,10 @@ describe.each(Object.entries(PLATFORMS))("access on %s", (_, platform) => {
     expect(team.model.requests).toEqual([]);
     expect(team.dump()).not.toContain("rhubarb");
 
-    expect(await team.click(team.ira, card, "Approve")).toMatchObject({ text: expect.stringContaining("approved by Ira"), buttons: [] });
+    expect(await team.click(team.ira, card, "Approve")).toMatchObject({
+      text: expect.stringContaining("approved by Ira"),
+      buttons: [],
+    });
     expect(team.platform.posts(eve).at(-1).text).toContain("You have been let in");
     expect(await team.inPrivate(eve, "hello again")).toBe("OK.");
   });
@@ -62,7 +65,9 @@ describe.each(Object.entries(PLATFORMS))("access on %s", (_, platform) => {
     await team.stop();
     await team.start();
 
-    expect(await team.inPrivate(team.ira, `/pair ${code.toLowerCase().replace("-", " ")}`)).toContain("You are now my owner");
+    expect(await team.inPrivate(team.ira, `/pair ${code.toLowerCase().replace("-", " ")}`)).toContain(
+      "You are now my owner",
+    );
     expect(await team.inPrivate(team.max, code)).toContain("I only work for my team");
     await team.stop();
     await team.start();
@@ -142,7 +147,8 @@ it("falls back to guest when a Slack guest joins, and can be opened again once t
 
 it("gives an anonymous admin on Telegram no rights and no profile", async () => {
   const team = await startTeam(PLATFORMS.Telegram);
-  const anonymously = async (text) => (await team.postsAfter(team.group, () => team.platform.sayAnonymously(team.group, text)))[0].text;
+  const anonymously = async (text) =>
+    (await team.postsAfter(team.group, () => team.platform.sayAnonymously(team.group, text)))[0].text;
   expect(await anonymously("@bot hello")).toBe("OK.");
   expect(await anonymously("/admin kind guest")).toBe("Only an admin can do that.");
   expect(await anonymously("/me role: boss")).toContain("anonymously");

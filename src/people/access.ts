@@ -40,7 +40,12 @@ export async function admit(desk: Desk, told: Chat, author: Person, summons: boo
   }
   if (!enabled && !(summons && known && isAdmin(known))) return { let: "out", because: "notEnabled" };
   const person = await notePerson(tx, author, known);
-  const chat = await noteGroup(desk, enabled ?? (await enableChat(tx, told, person, desk.now)), told, person.is === "guest");
+  const chat = await noteGroup(
+    desk,
+    enabled ?? (await enableChat(tx, told, person, desk.now)),
+    told,
+    person.is === "guest",
+  );
   if (person.is === "person" || person.is === "guest") await noteSeen(tx, person.id, chat.id);
   return { let: "in", chat, person, justEnabled: !enabled };
 }

@@ -44,13 +44,20 @@ export function query(home, sql, ...params) {
 
 /** Every row of every table, for asking whether some text is stored anywhere at all. */
 export const dump = (home) =>
-  JSON.stringify(query(home, "select name from sqlite_master where type = 'table'").map(({ name }) => query(home, `select * from "${name}"`)));
+  JSON.stringify(
+    query(home, "select name from sqlite_master where type = 'table'").map(({ name }) =>
+      query(home, `select * from "${name}"`),
+    ),
+  );
 
 /**
  * The whole bot in this process, with real clients and storage, against a fake platform and a scripted model.
  * Ira owns it. Ira, Max and Lin are in `group`, which is enabled as `kind` unless that is null.
  */
-export async function startTeam(makePlatform = PLATFORMS.Telegram, { kind = "open", env = {}, yaml = "", also = [], home = tempFolder() } = {}) {
+export async function startTeam(
+  makePlatform = PLATFORMS.Telegram,
+  { kind = "open", env = {}, yaml = "", also = [], home = tempFolder() } = {},
+) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
   const platforms = [platform, ...also];
   const [ira, max, lin] = ["Ira", "Max", "Lin"].map((name) => platform.person(name));
@@ -59,8 +66,15 @@ export async function startTeam(makePlatform = PLATFORMS.Telegram, { kind = "ope
   const logLines: string[] = [];
   const port = await freePort();
   if (yaml) writeFileSync(join(home, "samovar.yaml"), yaml);
-  const base = { SAMOVAR_HOME: home, SAMOVAR_OWNERS: ira.id, SAMOVAR_PORT: String(port), SAMOVAR_TIMEZONE: "UTC", SAMOVAR_LOG_LEVEL: "debug" };
-  const platformOf = (room) => platforms.find((one) => Object.keys(one.env)[0].toLowerCase().startsWith(room.id.split(":")[0]));
+  const base = {
+    SAMOVAR_HOME: home,
+    SAMOVAR_OWNERS: ira.id,
+    SAMOVAR_PORT: String(port),
+    SAMOVAR_TIMEZONE: "UTC",
+    SAMOVAR_LOG_LEVEL: "debug",
+  };
+  const platformOf = (room) =>
+    platforms.find((one) => Object.keys(one.env)[0].toLowerCase().startsWith(room.id.split(":")[0]));
   let bot: Awaited<ReturnType<typeof startBot>> | undefined;
 
   const team = {
@@ -97,13 +111,20 @@ export async function startTeam(makePlatform = PLATFORMS.Telegram, { kind = "ope
     },
     /** The posts that `act` caused in `room`. */
     async postsAfter(room, act) {
-      const before = new Set(platformOf(room).posts(room).map((post) => post.id));
+      const before = new Set(
+        platformOf(room)
+          .posts(room)
+          .map((post) => post.id),
+      );
       await act();
       await team.settle();
-      return platformOf(room).posts(room).filter((post) => !before.has(post.id));
+      return platformOf(room)
+        .posts(room)
+        .filter((post) => !before.has(post.id));
     },
     /** Says something without waiting for the bot. */
-    send: (author, room, text, extras = {}) => platformOf(room).say(author, room, text, { time: clock.now(), ...extras }),
+    send: (author, room, text, extras = {}) =>
+      platformOf(room).say(author, room, text, { time: clock.now(), ...extras }),
     /** Says something, and returns what the bot posted there in answer. */
     say: (author, room, text, extras = {}) => team.postsAfter(room, () => team.send(author, room, text, extras)),
     /** Like `say`, for the text of an answer that must be exactly one post. */
@@ -120,7 +141,10 @@ export async function startTeam(makePlatform = PLATFORMS.Telegram, { kind = "ope
       await team.settle();
       return team.now(post);
     },
-    now: (post) => platformOf(post.room).posts(post.room).find(({ id }) => id === post.id),
+    now: (post) =>
+      platformOf(post.room)
+        .posts(post.room)
+        .find(({ id }) => id === post.id),
     /** Waits for a post that `test` accepts, while the bot may still be busy. */
     async seen(room, test) {
       await expect.poll(() => platformOf(room).posts(room).some(test)).toBe(true);
