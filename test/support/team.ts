@@ -16,6 +16,13 @@ import { tempFolder } from "./store.ts";
 
 export const PLATFORMS = { Telegram: () => fakeTelegram(), Slack: () => fakeSlack() };
 
+/** Every way in which a platform can reach the bot. */
+export const MODES = {
+  ...PLATFORMS,
+  "a Telegram webhook": () => fakeTelegram({ webhook: true }),
+  "Slack over HTTP": () => fakeSlack({ http: true }),
+};
+
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -74,7 +81,7 @@ export async function startTeam(
     SAMOVAR_LOG_LEVEL: "debug",
   };
   const platformOf = (room) =>
-    platforms.find((one) => Object.keys(one.env)[0].toLowerCase().startsWith(room.id.split(":")[0]));
+    platforms.find((one) => (one.name ?? Object.keys(one.env)[0]).toLowerCase().startsWith(room.id.split(":")[0]));
   let bot: Awaited<ReturnType<typeof startBot>> | undefined;
 
   const team = {
@@ -94,9 +101,13 @@ export async function startTeam(
     dump: () => dump(home),
 
     async start(more = {}) {
-      const settings = readSettings(Object.assign({}, ...platforms.map((one) => one.env), model.env, base, env, more));
+      const settings = readSettings(Object.assign({}, base, ...platforms.map((one) => one.env), model.env, env, more));
       const deps = { clock, log: createLog(settings, { write: (line) => logLines.push(line) }) };
-      bot = await startBot(settings, await platformChannels(settings, deps), deps);
+      const channels = [
+        ...(await platformChannels(settings, deps)),
+        ...platforms.flatMap((one) => one.channel?.(deps) ?? []),
+      ];
+      bot = await startBot(settings, channels, deps);
       for (const one of platforms) one.deliverTo(`http://127.0.0.1:${port}`);
     },
     async stop() {
