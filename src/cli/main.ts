@@ -17,6 +17,8 @@ const withSettings = (command: (settings: Settings, env: Env) => Promise<void>) 
     process.exit(1);
   };
   process.on("uncaughtException", die);
+  // The reader has had enough, as in `samovar chat | head -1`.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => (error.code === "EPIPE" ? process.exit(1) : die(error)));
   try {
     const env = readEnv(process.cwd(), process.env);
     const settings = readSettings(env);
@@ -28,8 +30,11 @@ const withSettings = (command: (settings: Settings, env: Env) => Promise<void>) 
   }
 };
 
-const chat = async (settings: Settings, env: Env): Promise<void> =>
-  (await import("./serve.ts")).chat(settings, env.USER ?? env.USERNAME ?? "Operator");
+const NO_PLATFORM =
+  "No platform is set up, so only the terminal is served. To add one, set TELEGRAM_BOT_TOKEN or SLACK_BOT_TOKEN in .env.";
+
+const chat = async (settings: Settings, env: Env, ...remarks: string[]): Promise<void> =>
+  (await import("./serve.ts")).chat(settings, env.USER ?? env.USERNAME ?? "Operator", remarks);
 
 program.name("samovar").description(description).version(version);
 
@@ -38,7 +43,9 @@ program
   .description("run every configured channel; with none, the terminal chat")
   .action(
     withSettings(async (settings, env) =>
-      settings.telegram || settings.slack ? (await import("./serve.ts")).serve(settings) : chat(settings, env),
+      settings.telegram || settings.slack
+        ? (await import("./serve.ts")).serve(settings)
+        : chat(settings, env, NO_PLATFORM),
     ),
   );
 

@@ -1,5 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { terminalChannel } from "../channels/terminal/index.ts";
 import { systemClock as clock } from "../core/clock.ts";
 import { type Bot, startBot } from "./bot.ts";
@@ -7,6 +8,7 @@ import { platformChannels } from "./channels.ts";
 import { createLog } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
+const WELCOME = "This is Samovar's terminal chat. Type /help to see what it does, and press Ctrl-D to leave.";
 const NO_MODEL =
   "No model is set up, so only commands work. To add one, copy .env.example to .env and set OPENAI_API_KEY and SAMOVAR_MODEL.";
 
@@ -15,7 +17,11 @@ export async function serve(settings: Settings): Promise<void> {
   const deps = { clock, log: createLog(settings, process.stdout) };
   const stopped = signalled();
   const channels = await platformChannels(settings, deps);
-  const bot = await startBot(settings, channels, deps);
+  // A platform that hangs at start-up must not hold up a stop.
+  const bot = await Promise.race([startBot(settings, channels, deps), stopped]);
+  if (!bot) return;
+  // A port that is taken fails `listening` at once, and then nothing is ready.
+  await Promise.race([bot.listening, setImmediate()]);
   deps.log.info(
     { channels: channels.map((channel) => `${channel.name} ${channel.handle()}`), home: settings.home },
     "Samovar is ready",
@@ -24,11 +30,12 @@ export async function serve(settings: Settings): Promise<void> {
   // Printed and not logged: logs get collected, and this code makes an owner.
   if (bot.pairingCode)
     console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${bot.pairingCode}`);
+  void stopped.then(() => deps.log.info({}, "Samovar is stopping"));
   await runUntil(stopped, bot);
 }
 
-/** Chats in the terminal until the input ends or a signal comes. */
-export async function chat(settings: Settings, name: string): Promise<void> {
+/** Chats in the terminal until the input ends or a signal comes. Only answers go to standard output. */
+export async function chat(settings: Settings, name: string, remarks: string[]): Promise<void> {
   const log = createLog(settings, { write: (line) => appendFileSync(join(settings.home, "samovar.log"), line) });
   const stopped = signalled();
   const { stdin: input, stdout: output } = process;
@@ -37,23 +44,23 @@ export async function chat(settings: Settings, name: string): Promise<void> {
     output,
     name,
     folder: join(settings.home, "files"),
+    greet() {
+      const notices = [input.isTTY && WELCOME, ...remarks, !settings.model.models && NO_MODEL];
+      for (const notice of notices) if (notice) console.error(`${notice}\n`);
+    },
     idle: async () => (await starting).idle(),
   };
   const channel = terminalChannel(terminal, clock);
-  if (input.isTTY)
-    console.log("This is Samovar's terminal chat. Type /help to see what it does, and Ctrl-D to leave.\n");
   const starting: Promise<Bot> = startBot(settings, [channel], { clock, log });
-  const bot = await starting;
-  if (!settings.model.models) console.error(`${input.isTTY ? "\r" : ""}${NO_MODEL}\n`);
-  await runUntil(stopped, bot);
+  await runUntil(stopped, await starting);
 }
 
-const signalled = (): Promise<void> =>
+const signalled = (): Promise<undefined> =>
   new Promise((resolve) => {
-    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve());
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(undefined));
   });
 
-async function runUntil(stopped: Promise<void>, bot: Bot): Promise<void> {
+async function runUntil(stopped: Promise<unknown>, bot: Bot): Promise<void> {
   try {
     await Promise.race([stopped, bot.listening]);
   } finally {

@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse as parseEnv } from "dotenv";
 import { parse as parseYaml } from "yaml";
@@ -28,6 +29,7 @@ export interface Settings {
 
 const SettingsFile = z.strictObject({ ...modelFile.shape });
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
+const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+)/i;
 
 function readText(file: string): string {
   try {
@@ -39,17 +41,26 @@ function readText(file: string): string {
 
 /** The environment, over whatever `.env` in `folder` sets. Blank values count as unset. */
 export function readEnv(folder: string, environment: Env): Env {
-  const inFile = Object.entries(parseEnv(readText(join(folder, ".env")))).map(([name, value]) => [
-    name.toUpperCase(),
-    value,
-  ]);
-  const all = [...inFile, ...Object.entries(environment)];
+  const all = [...readEnvFile(join(folder, ".env")), ...Object.entries(environment)];
   return Object.fromEntries(all.flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])));
+}
+
+function readEnvFile(file: string): Map<string, string> {
+  const text = readText(file);
+  const values = new Map(Object.entries(parseEnv(text)).map(([name, value]) => [name.toUpperCase(), value]));
+  // dotenv skips a line that it cannot read, and the bot would start without that setting.
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    const name = NAMES_A_SETTING.exec(line)?.[1]?.toUpperCase();
+    if (name && !values.has(name))
+      throw new SetupError(`${file} cannot be read at line ${index + 1}. Write that line as ${name}=value.`);
+  }
+  return values;
 }
 
 /** Touches nothing. Whatever is wrong is a `SetupError`. */
 export function readSettings(env: Env): Settings {
-  const home = resolve(env.SAMOVAR_HOME ?? "data");
+  // No shell has expanded a ~ that comes from `.env`.
+  const home = resolve(env.SAMOVAR_HOME?.replace(/^~(?=$|[\\/])/, homedir) ?? "data");
   const model = readModelSettings(env, readFile(join(home, "samovar.yaml")));
   const tokens = [
     env.TELEGRAM_BOT_TOKEN,
@@ -65,12 +76,12 @@ export function readSettings(env: Env): Settings {
     if (typed !== undefined && value === undefined) throw new SetupError(`${name} cannot be "${typed}". ${fix}`);
     return value;
   }
-  const url = (name: string): string | undefined =>
-    parsed(
-      name,
-      (typed) => (/^https?:\/\//i.test(typed) && URL.canParse(typed) ? typed : undefined),
-      "Use an http or https address.",
-    );
+  function url(name: string): string | undefined {
+    const typed = env[name];
+    if (typed === undefined || (/^https?:\/\//i.test(typed) && URL.canParse(typed))) return typed;
+    // Not quoted: it may hold a token.
+    throw new SetupError(`${name} is not an http or https address. Correct it, or leave it unset.`);
+  }
 
   if (env.DATABASE_URL)
     throw new SetupError("DATABASE_URL is set, but this release stores its data in SQLite only. Unset it.");

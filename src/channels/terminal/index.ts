@@ -14,6 +14,8 @@ export interface Terminal {
   name: string;
   /** Where files from the bot are saved. */
   folder: string;
+  /** Called once the bot has started, before the first prompt. */
+  greet(): void;
   /** Resolves once the work that was asked for is done and said. */
   idle(): Promise<void>;
 }
@@ -21,7 +23,7 @@ export interface Terminal {
 const YOU = "terminal:you";
 
 /** A private chat with whoever runs the program. `listen` ends with the input, once that input's work is done. */
-export function terminalChannel({ input, output, name, folder, idle }: Terminal, clock: Clock): Channel<Page> {
+export function terminalChannel({ input, output, name, folder, greet, idle }: Terminal, clock: Clock): Channel<Page> {
   const interactive = Boolean(input.isTTY && output.isTTY);
   /** Buttons are pressed by typing their number. */
   const buttons: Key[] = [];
@@ -55,6 +57,7 @@ export function terminalChannel({ input, output, name, folder, idle }: Terminal,
   }
 
   async function listen(host: Host, signal: AbortSignal): Promise<void> {
+    greet();
     const lines = createInterface({ input, output: interactive ? output : undefined, prompt: "> ", signal });
     prompt = interactive ? lines : undefined;
     lines.once("close", () => {

@@ -1,0 +1,21 @@
+/** One line of a report. `limit` bounds `value / floor`, or `value` itself where there is no floor. */
+export interface Figure {
+  name: string;
+  unit: string;
+  value: number;
+  floor?: number;
+  limit: number;
+}
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+export const isMet = ({ value, floor = 1, limit }: Figure): boolean => value / floor <= limit;
+
+export function lineOf(figure: Figure): string {
+  const { name, unit, value, floor, limit } = figure;
+  const amount = (of: number) => `${of.toFixed(of < 10 ? 2 : 0)} ${unit}`;
+  const against = floor
+    ? `floor ${amount(floor)}, ${(value / floor).toFixed(2)}x, limit ${limit}x`
+    : `limit ${limit} ${unit}`;
+  return `${name.padEnd(36)}${amount(value).padEnd(12)}${against.padEnd(38)}${isMet(figure) ? "ok" : "MISSED"}`;
+}

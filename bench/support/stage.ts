@@ -1,0 +1,65 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { fakeModel } from "../../test/fakes/model.ts";
+import { fakeTelegram } from "../../test/fakes/telegram.ts";
+import { SAMOVAR, spawnNode } from "../../test/support/child.ts";
+
+const PROGRAMS = { samovar: [SAMOVAR, "start"], floor: [fileURLToPath(new URL("floor.mjs", import.meta.url))] };
+
+export type Stage = Awaited<ReturnType<typeof openStage>>;
+
+/** One bot with a fake Telegram, a model that answers at once and a working folder, all its own. Ira owns it. */
+export async function openStage(program: keyof typeof PROGRAMS) {
+  const [telegram, model] = await Promise.all([fakeTelegram(), fakeModel()]);
+  const people = ["Ira", "Max", "Lin", "Noor", "Tomás"].map((name) => telegram.person(name));
+  const [ira] = people;
+  const group = telegram.group("Launch", people);
+  const cwd = mkdtempSync(join(tmpdir(), "samovar-bench-"));
+  const env = { ...telegram.env, ...model.env, SAMOVAR_OWNERS: ira.id };
+  let child: ReturnType<typeof spawnNode> | undefined;
+
+  const callSince = (index: number, method: string) =>
+    telegram.calls.slice(index).find((call) => call.method === method);
+
+  /** Times come from the fakes' own records, so the pace of looking does not enter them. */
+  async function until<T>(found: () => T | undefined): Promise<T> {
+    const deadline = Date.now() + 30_000;
+    while (!found()) {
+      if (!child?.alive || Date.now() > deadline) throw new Error(`${program} is stuck. ${child?.printed.stderr}`);
+      await sleep(10);
+    }
+    return found();
+  }
+
+  return {
+    telegram,
+    people,
+    group,
+    /** Milliseconds from spawning to the first poll. */
+    async start() {
+      await child?.kill("SIGTERM");
+      const [calls, began] = [telegram.calls.length, performance.now()];
+      child = spawnNode(PROGRAMS[program], { cwd, env });
+      return (await until(() => callSince(calls, "getUpdates"))).time - began;
+    },
+    /** Ira says something in the group, and gets a reply. */
+    async ask(text: string) {
+      await telegram.polling();
+      const [calls, requests, began] = [telegram.calls.length, model.requests.length, performance.now()];
+      await telegram.say(ira, group, text);
+      await until(() => callSince(calls, "sendMessage"));
+      const request = model.requests[requests];
+      return { request, delayMs: request?.at - began };
+    },
+    residentMegabytes: () => Number(execFileSync("ps", ["-o", "rss=", "-p", String(child.pid)])) / 1024,
+    async close() {
+      await child?.kill();
+      await Promise.all([telegram.close(), model.close()]);
+      rmSync(cwd, { recursive: true, force: true });
+    },
+  };
+}

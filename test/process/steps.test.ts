@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, it } from "vitest";
+import { CHANNELS, startProcess } from "../support/process.ts";
+import { gate } from "../support/team.ts";
+
+const DIE_AFTER_STEP = { NODE_OPTIONS: `--import=${new URL("die-after-step.mjs", import.meta.url)}` };
+const OPENING = { stance: "SQLite.", reasons: "One file.", risk: "Growth." };
+const SUMMARY = { summary: "The table leans to SQLite.", dissent: "One writer only." };
+
+it("finishes a roundtable once, though it is killed after every step", { timeout: 90_000 }, async () => {
+  const bot = await startProcess(CHANNELS.Telegram, { env: DIE_AFTER_STEP });
+  const { ira, model, platform } = bot;
+  const steps = () => bot.query("select name from steps where run like 'roundtable %'").map(({ name }) => name);
+
+  // Each life gets one answer, so the other openings are in flight when it dies.
+  let answeredIn: number;
+  model.on(
+    () => true,
+    async ({ schema }) => {
+      if (answeredIn === bot.child.pid) return gate().passed;
+      answeredIn = bot.child.pid;
+      // A kill between a platform's taking the progress card and our record of it may repeat the card.
+      while (bot.query("select post from posts").length === 0) await sleep(10);
+      return { json: schema === "summary" ? SUMMARY : OPENING };
+    },
+  );
+
+  await bot.send(ira, ira, "roundtable Postgres or SQLite?");
+  const doneAtDeath = new Set();
+  for (;;) {
+    expect(await bot.child.exited).toMatchObject({ signal: "SIGKILL" });
+    doneAtDeath.add(steps().length);
+    if (steps().includes("answer")) break;
+    bot.spawn();
+  }
+  await bot.start({ NODE_OPTIONS: undefined });
+  await bot.settle();
+
+  expect([...doneAtDeath]).toEqual(Array.from({ length: steps().length + 1 }, (_, done) => done));
+  expect(platform.posts(ira)).toHaveLength(1);
+  expect(bot.screen(ira)).toMatch(/(One file.*){4}Dissent: One writer only/s);
+  const finished = model.requests.filter((request) => request.finished).map(({ prompt }) => prompt);
+  expect([finished.length, new Set(finished).size]).toEqual([5, 5]);
+});
