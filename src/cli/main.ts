@@ -31,7 +31,7 @@ const withSettings = (command: (settings: Settings, env: Env) => Promise<void>) 
 };
 
 const NO_PLATFORM =
-  "No platform is set up, so only the terminal is served. To add one, set TELEGRAM_BOT_TOKEN or SLACK_BOT_TOKEN in .env.";
+  "No platform is set up, so only the terminal is served.\nTo add one, set TELEGRAM_BOT_TOKEN or SLACK_BOT_TOKEN in .env.";
 
 const chat = async (settings: Settings, env: Env, ...remarks: string[]): Promise<void> =>
   (await import("./serve.ts")).chat(settings, env.USER ?? env.USERNAME ?? "Operator", remarks);

@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { terminalChannel } from "../channels/terminal/index.ts";
 import { systemClock as clock } from "../core/clock.ts";
 import { type Bot, startBot } from "./bot.ts";
@@ -8,9 +9,9 @@ import { platformChannels } from "./channels.ts";
 import { createLog } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
-const WELCOME = "This is Samovar's terminal chat. Type /help to see what it does, and press Ctrl-D to leave.";
+const WELCOME = "This is Samovar's terminal chat. /help shows what it does, and /quit leaves.";
 const NO_MODEL =
-  "No model is set up, so only commands work. To add one, copy .env.example to .env and set OPENAI_API_KEY and SAMOVAR_MODEL.";
+  "No model is set up, so only commands work.\nTo add one, copy .env.example to .env and set OPENAI_API_KEY and SAMOVAR_MODEL.";
 
 /** Runs the configured platforms until a signal comes. */
 export async function serve(settings: Settings): Promise<void> {
@@ -30,6 +31,8 @@ export async function serve(settings: Settings): Promise<void> {
   // Printed and not logged: logs get collected, and this code makes an owner.
   if (bot.pairingCode)
     console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${bot.pairingCode}`);
+  // Otherwise V8 keeps the 30 MB of empty heap that loading grew. Set any earlier, it would slow the loading.
+  setFlagsFromString("--optimize-for-size");
   void stopped.then(() => deps.log.info({}, "Samovar is stopping"));
   await runUntil(stopped, bot);
 }

@@ -23,12 +23,12 @@ it("answers piped lines in order, and exits once their work is done", async () =
   expect(site.output()).not.toContain(model.env.OPENAI_API_KEY);
 });
 
-it("presses a button by its number", async () => {
+it("presses a button by its number, and leaves on /quit", async () => {
   const { model, site } = await withModel();
   model.on("hello", "Hello at last.");
   model.on("hello", { status: 400 }, { times: 1 });
-  const { stdout } = await site.run("chat", {}, "hello\n/1\n");
-  expect(stdout).toMatch(/\[\/1\] Retry.*Hello at last\./s);
+  const { stdout } = await site.run("chat", {}, "hello\n/7\n/1\n/quit\nnever read\n");
+  expect(stdout).toMatch(/\[\/1\] Retry.*no button \/7.*Hello at last\.\n\n$/s);
 });
 
 it("serves commands with no model and no platform, and says how to add them", async () => {

@@ -21,6 +21,7 @@ export interface Terminal {
 }
 
 const YOU = "terminal:you";
+const LEAVING = "Finishing the work under way. Whatever Ctrl-C cuts short resumes at the next start.";
 
 /** A private chat with whoever runs the program. `listen` ends with the input, once that input's work is done. */
 export function terminalChannel({ input, output, name, folder, greet, idle }: Terminal, clock: Clock): Channel<Page> {
@@ -28,6 +29,18 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
   /** Buttons are pressed by typing their number. */
   const buttons: Key[] = [];
   let prompt: Interface | undefined;
+  let busy = false;
+
+  /** The prompt is the sign of work: it stays "…" until everything that was asked for is said. */
+  function showBusy(now: boolean): void {
+    busy = now;
+    prompt?.setPrompt(busy ? "… " : "> ");
+    prompt?.prompt(true);
+  }
+  const followWork = (): Promise<void> => {
+    showBusy(true);
+    return idle().then(() => showBusy(false));
+  };
 
   function print(text: string): void {
     if (prompt) {
@@ -35,7 +48,6 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
       cursorTo(output, 0);
     }
     output.write(`${text}\n\n`);
-    prompt?.setPrompt("> ");
     prompt?.prompt(true);
   }
 
@@ -44,7 +56,8 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     print([text, numbered.join("  ")].filter(Boolean).join("\n"));
   }
 
-  async function eventOf(line: string): Promise<Event> {
+  /** Nothing for a number that no button has. */
+  async function eventOf(line: string): Promise<Event | undefined> {
     const id = randomUUID();
     const author = { id: YOU, is: "operator", name } as const;
     const happening = { key: `terminal:${id}`, chat: { id: YOU, type: "private" }, time: clock.now(), author } as const;
@@ -53,7 +66,8 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
       return { ...happening, type: "message", post: id, text: line.replace(/^[@＠](bot|samovar)\b[\s,:，：]*/i, "") };
     // A script's click must wait for the card that it means.
     if (!interactive) await idle();
-    return { ...happening, type: "click", button: buttons[Number(number) - 1]?.id ?? "", ref: id };
+    const button = buttons[Number(number) - 1]?.id;
+    return button === undefined ? undefined : { ...happening, type: "click", button, ref: id };
   }
 
   async function listen(host: Host, signal: AbortSignal): Promise<void> {
@@ -61,15 +75,21 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     const lines = createInterface({ input, output: interactive ? output : undefined, prompt: "> ", signal });
     prompt = interactive ? lines : undefined;
     lines.once("close", () => {
+      if (prompt) output.write(busy ? `\n${LEAVING}\n` : "\n");
       prompt = undefined;
     });
     // While readline holds the terminal, Ctrl-C comes as a key and not as a signal.
     lines.once("SIGINT", () => process.emit("SIGINT"));
-    prompt?.prompt();
-    for await (const line of lines) {
-      if (line.trim()) await host.accept([await eventOf(line.trim())]);
-      prompt?.prompt();
+    void followWork();
+    for await (const typed of lines) {
+      const line = typed.trim();
+      if (/^\/(quit|exit)$/i.test(line)) break;
+      const event = line && (await eventOf(line));
+      if (event) await host.accept([event]);
+      else if (line) print(`There is no button ${line}.`);
+      void followWork();
     }
+    lines.close();
     if (!signal.aborted) await idle();
   }
 
@@ -95,10 +115,7 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
       await writeFile(path, file.text);
       print(`📎 ${path}`);
     },
-    async typing() {
-      prompt?.setPrompt("… ");
-      prompt?.prompt(true);
-    },
+    typing: async () => {},
     async acknowledge(_click, notice) {
       if (notice) print(printable(notice));
     },
