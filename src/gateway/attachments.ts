@@ -2,6 +2,7 @@ import type { Services } from "../agents/services.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Attachment } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
+import { pdfText } from "../core/pdf.ts";
 import type { Text } from "../core/reply.ts";
 import { clipTokens } from "../core/text.ts";
 import type { Words } from "../core/words/index.ts";
@@ -76,20 +77,4 @@ export async function readAttachment(
   return format === "voice"
     ? { as: "speech", text: kept }
     : { as: "document", name, text: kept, remark: kept === whole ? undefined : unread.partly(name) };
-}
-
-/** Stops a page after `enough` characters, so that a long book costs no more than a short one. */
-async function pdfText(data: Uint8Array, enough: number): Promise<string> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(new Uint8Array(data), { verbosity: 0 });
-  try {
-    let text = "";
-    for (let page = 1; page <= pdf.numPages && text.length <= enough; page++) {
-      const { items } = await (await pdf.getPage(page)).getTextContent();
-      text += `${items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("")}\n\n`;
-    }
-    return text;
-  } finally {
-    await pdf.loadingTask.destroy();
-  }
 }
