@@ -70,6 +70,7 @@ async function supervise(args: string[], folder: string, disk: Usage, settings: 
   // Bubblewrap's own environment can be read from inside, in /proc/1/environ.
   const child = spawn("bwrap", args, {
     env: { PATH: process.env.PATH },
+    detached: true,
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
   });
   const ended = new AbortController();
@@ -79,8 +80,8 @@ async function supervise(args: string[], folder: string, disk: Usage, settings: 
 
   const stop = (reason: Stop) => {
     stoppedBy ??= reason;
-    // That kills the sandbox's first process, and the kernel then kills all the others.
-    child.kill("SIGKILL");
+    // The sandbox dies with bubblewrap, but not while it is half made: until then it is in bubblewrap's process group.
+    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
   };
   const timer = setTimeout(stop, settings.timeMs, "time");
   signal?.addEventListener("abort", () => stop("signal"), { signal: ended.signal });
