@@ -17,6 +17,8 @@ export interface Grantee {
 }
 
 export interface McpCatalogue {
+  /** False when no server is set up for anyone. */
+  readonly configured: boolean;
   /** Makes no connection. */
   servers(grantee: Grantee): { name: string; description?: string }[];
   /**
@@ -48,6 +50,7 @@ export function mcpCatalogue(settings: McpSettings, { clock, log }: { clock: Clo
   const granted = (grantee: Grantee) => all.filter(({ server }) => grants(server, grantee));
 
   return {
+    configured: all.length > 0,
     servers: (grantee) => granted(grantee).map(({ server: { name, description } }) => ({ name, description })),
     async find(grantee, query, signal) {
       const words = query.trim();
