@@ -1,3 +1,16 @@
+CREATE TABLE `accounts` (
+	`name` text PRIMARY KEY NOT NULL,
+	`tokens` integer NOT NULL,
+	`micros` integer NOT NULL,
+	`raises` integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `limits` (
+	`name` text PRIMARY KEY NOT NULL,
+	`tokens` integer,
+	`micros` integer
+);
+--> statement-breakpoint
 CREATE TABLE `events` (
 	`id` text PRIMARY KEY NOT NULL,
 	`key` text NOT NULL,
@@ -33,6 +46,7 @@ CREATE TABLE `messages` (
 	`attachments` text,
 	`extract` text,
 	`album` text,
+	`outside` integer NOT NULL,
 	`addressed` integer NOT NULL,
 	`time` integer NOT NULL,
 	`stored_at` integer NOT NULL
@@ -116,6 +130,7 @@ CREATE TABLE `model_calls` (
 	`event` text NOT NULL,
 	`run` text NOT NULL,
 	`workflow` text NOT NULL,
+	`skill` text,
 	`step` text NOT NULL,
 	`chat` text NOT NULL,
 	`person` text,
@@ -125,6 +140,7 @@ CREATE TABLE `model_calls` (
 	`input_tokens` integer NOT NULL,
 	`cached_tokens` integer NOT NULL,
 	`output_tokens` integer NOT NULL,
+	`micros` integer,
 	`estimated` integer NOT NULL,
 	`started_at` integer NOT NULL,
 	`ended_at` integer
@@ -257,3 +273,30 @@ CREATE TABLE `steps` (
 	`ended_at` integer NOT NULL,
 	PRIMARY KEY(`run`, `position`)
 );
+--> statement-breakpoint
+CREATE TABLE `approvals` (
+	`id` text PRIMARY KEY NOT NULL,
+	`run` text NOT NULL,
+	`event` text NOT NULL,
+	`chat` text NOT NULL,
+	`thread` text NOT NULL,
+	`asker` text NOT NULL,
+	`asker_name` text NOT NULL,
+	`tool` text NOT NULL,
+	`shown` text NOT NULL,
+	`purpose` text NOT NULL,
+	`doubt` text NOT NULL,
+	`needs_admin` integer NOT NULL,
+	`shared` integer DEFAULT false NOT NULL,
+	`counted` integer NOT NULL,
+	`cards` text NOT NULL,
+	`editor` text,
+	`editing_since` integer,
+	`status` text NOT NULL,
+	`decided_by` text,
+	`asked_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `approvals_by_run` ON `approvals` (`run`);--> statement-breakpoint
+CREATE INDEX `approvals_by_status` ON `approvals` (`status`);--> statement-breakpoint
+CREATE INDEX `approvals_by_editor` ON `approvals` (`editor`);

@@ -40,7 +40,10 @@ describe.each(Object.entries(PLATFORMS))("a roundtable on %s", (_, platform) => 
     await expect.poll(() => team.model.requests.length).toBe(4);
     await team.platform.click(team.lin, card, "Stop");
     await expect.poll(() => team.platform.notices(team.lin)).toEqual([expect.stringContaining("Only whoever asked")]);
-    expect(await team.click(team.max, card, "Stop")).toMatchObject({ text: "Stopped.", buttons: [] });
+    expect(await team.click(team.max, card, "Stop")).toMatchObject({
+      text: "Stopped before it was finished.",
+      buttons: [],
+    });
     await expect.poll(() => team.model.requests.every((request) => request.aborted)).toBe(true);
   });
 });

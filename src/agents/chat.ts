@@ -1,108 +1,152 @@
 import { z } from "zod";
-import { Failure } from "../core/errors.ts";
-import { paragraphs } from "../core/markdown/write.ts";
-import type { Reply } from "../core/reply.ts";
-import { clip, clipTokens } from "../core/text.ts";
-import type { Completion, Model, PromptMessage, ToolOffer } from "../model/port.ts";
+import { lines, paragraphs } from "../core/markdown/write.ts";
+import type { Origin } from "../core/origin.ts";
+import type { Reply, Text } from "../core/reply.ts";
+import type { Words } from "../core/words/index.ts";
+import { raiseButtons } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
-import { LONGEST_MESSAGE } from "../outbox/delivery.ts";
-import type { Run, Step } from "../runs/port.ts";
-import type { Context } from "./context.ts";
-import type { Skill } from "./library.ts";
-import { chatPrompt } from "./prompt.ts";
+import { type Action, action } from "../people/call.ts";
+import { isAdmin } from "../people/directory.ts";
+import type { Run, Step, Workflow } from "../runs/port.ts";
+import type { Db } from "../store/db.ts";
+import { giveAnswer, keepAnswer } from "./answer.ts";
+import { fitted } from "./long-answer.ts";
+import { awaitDecisions, checkStanding, putToPeople } from "./loop/decisions.ts";
+import { type Halt, loop, takeStock, type Watcher } from "./loop/loop.ts";
+import { planText } from "./loop/plan.ts";
+import { NOTHING_SPENT, type Task } from "./loop/task.ts";
+import type { Equipped } from "./loop/toolbox.ts";
+import { progressCard } from "./progress.ts";
 import type { Services } from "./services.ts";
 
-const Proposal = z.object({ skill: z.string(), input: z.string().min(1) });
-export type Proposal = z.infer<typeof Proposal>;
+/** A turn holds its thread's lane, so it hands longer work to a run of its own. */
+const STEPS_IN_A_TURN = 3;
 
-export type Outcome = { reply: Reply; said: string } | { proposal: Proposal };
-
-interface Asked {
-  context: Context;
-  /** A skill to follow. */
-  skill?: Skill;
-  mayPropose: boolean;
-  images(step: Step): Promise<{ mime: string; bytes: Uint8Array }[]>;
+/** A task that one run has handed to the next. */
+interface Errand {
+  task: Task;
+  /** Of its pending calls. */
+  deadline?: number;
+  /** It has been waiting for Continue. */
+  resumed?: boolean;
 }
 
-export const answerTokens = (model: Model): number => Math.min(4096, Math.floor(model.contextTokens("default") / 4));
-
-/** The chat agent: one model call, which answers or proposes a skill. */
-export async function chat(
-  services: Services,
-  run: Run,
-  { context, skill, mayPropose, images }: Asked,
-): Promise<Outcome> {
-  const { model, outbox, library } = services;
-  const { proposal, ...completion } = await run.step("think", (step) =>
-    outbox.stream(answerOf(run), step.signal, async (onText) => {
-      step.trace({ sources: context.sources });
-      const messages = withImages(chatPrompt(library.self, context, skill?.body), await images(step));
-      const tools = mayPropose && library.skills.length > 0 ? [catalogueOf(library.skills)] : undefined;
-      const answer = await model.chat(step, {
-        tier: "default",
-        maxTokens: answerTokens(model),
-        messages,
-        tools,
-        onText,
-      });
-      const proposed = tools && proposalIn(answer, library.skills);
-      if (!proposed && !answer.text.trim()) throw new Failure({ kind: "badAnswer" });
-      return { text: answer.text, truncated: answer.truncated, proposal: proposed };
-    }),
-  );
-  return proposal ? { proposal } : { reply: await replyFrom(services, run, completion), said: completion.text };
+/** What only the first run of a task has. */
+export interface InTurn {
+  origin: Origin;
+  /** Said before whatever else comes of it. */
+  remarks: Text[];
+  /** Commits together with the turn's last word. */
+  close(tx: Db, step: Step): Promise<void>;
 }
 
-const withImages = (messages: PromptMessage[], images: { mime: string; bytes: Uint8Array }[]): PromptMessage[] =>
-  messages.map((message, index) =>
-    message.role === "user" && index === messages.length - 1 && images.length > 0
-      ? {
-          ...message,
-          images: images.map(({ mime, bytes }) => ({ mime, base64: Buffer.from(bytes).toString("base64") })),
-        }
-      : message,
-  );
+/** The chat agent: runs the tool loop until it halts, and then answers, asks, or hands the task on. */
+export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTurn): Promise<void> {
+  const { db, outbox, runs, voices, workspaces } = equipped;
+  const halt = await loop(equipped, run, task, watcherOf(equipped, run, task, turn !== undefined));
+  const origin = turn?.origin ?? run.origin;
+  const remarks = turn && turn.remarks.length > 0 ? lines(...turn.remarks) : undefined;
+  const made = { sources: task.sources, outside: task.exposure.outside };
+  const conclude = (name: string, work: (tx: Db, step: Step, words: Words) => Promise<void>): Promise<void> =>
+    run.step(name, (step) =>
+      db.atomically(async (tx) => {
+        await turn?.close(tx, step);
+        await work(tx, step, (await voices.scene(tx, origin)).words);
+      }),
+    );
 
-const catalogueOf = (skills: Skill[]): ToolOffer => ({
-  name: "propose_skill",
-  description: `Offer a skill, only if the request calls for one:\n${skills.map(({ name, description }) => `${name}: ${description.en}`).join("\n")}`,
-  parameters: {
-    type: "object",
-    properties: { skill: { type: "string", enum: skills.map(({ name }) => name) }, input: { type: "string" } },
-    required: ["skill", "input"],
-  },
-});
-
-function proposalIn({ toolCalls: [call] }: Completion, skills: Skill[]): Proposal | undefined {
-  try {
-    const proposal = Proposal.parse(JSON.parse(call?.arguments ?? ""));
-    return skills.some(({ name }) => name === proposal.skill) ? proposal : undefined;
-  } catch {
-    return undefined;
+  if (halt.at === "approval" || halt.at === "pause") {
+    return conclude("hand over", async (tx, step) => {
+      const id = `task ${origin.event} ${task.handovers}`;
+      const errand: Errand = { task: { ...task, handovers: task.handovers + 1 } };
+      if (remarks) await outbox.post(tx, { ...origin, key: step.key }, remarks);
+      if (halt.at === "pause") await outbox.handOver(tx, run.id, id);
+      else {
+        // A kill after this commit brings us here again.
+        if (await outbox.hasSaid(tx, run.id)) return;
+        errand.deadline = await putToPeople(equipped, tx, task, id, { ...origin, key: run.id });
+        const tools = task.pending.map((call) => call.action.tool).join(", ");
+        await keepAnswer(equipped, tx, origin, `(I am waiting for a decision on: ${tools}.)`, made);
+      }
+      await runs.start("task", errand, { id, origin, tx });
+    });
   }
+  if (halt.at === "card") return conclude("say", (tx) => outbox.post(tx, answerOf(run), halt.card));
+  if (halt.at === "answer") {
+    const reply = await fitted(equipped, run, halt);
+    await conclude("answer", (tx, step) =>
+      giveAnswer(equipped, tx, step, { ...reply, ...paragraphs(remarks, reply) }, { ...made, said: halt.text }),
+    );
+    if (task.rounds.length > 0) await run.step("clear the workspace", () => workspaces.remove(task.id).catch(() => {}));
+    return;
+  }
+  const stock = halt.at === "limit" ? await takeStock(equipped, run, task) : undefined;
+  await conclude("hand back", (tx, step, words) =>
+    giveAnswer(equipped, tx, step, handBack(words, task, origin, halt, stock), made),
+  );
 }
 
-/** A very long answer becomes a summary and a file. One that was cut short says so. */
-async function replyFrom(
-  services: Services,
-  run: Run,
-  { text, truncated }: Pick<Completion, "text" | "truncated">,
-): Promise<Reply> {
-  if (!truncated && text.length <= LONGEST_MESSAGE) return { markdown: text };
-  const { model, voices, db } = services;
-  const { turn } = (await voices.scene(db, run.origin)).words;
-  if (text.length <= LONGEST_MESSAGE) return paragraphs({ markdown: closeFence(text) }, turn.cutShort);
-  const messages: PromptMessage[] = [
-    { role: "system", text: "Sum this answer up in under 100 words, in its language. Lead with its conclusion." },
-    { role: "user", text: clipTokens(text, model.contextTokens("fast") / 2) },
-  ];
-  const summary = await run
-    .step("sum up", (step) => model.chat(step, { tier: "fast", maxTokens: 300, messages }))
-    .catch(() => ({ text }));
-  const lead = { markdown: closeFence(clip(summary.text, 1500)) };
-  return { ...paragraphs(lead, turn.wholeInFile, truncated && turn.cutShort), files: [{ name: "answer.md", text }] };
+export const taskRun =
+  (equipped: Equipped): Workflow<Errand> =>
+  async (run, { task, deadline, resumed }) => {
+    if (resumed) await checkStanding(equipped, run, task);
+    if (deadline) await awaitDecisions(equipped, run, task, deadline, watcherOf(equipped, run, task, false).working);
+    await chat(equipped, run, task);
+  };
+
+/** One message shows the plan, the tools at work and the text being written, and then becomes the answer. */
+function watcherOf({ db, outbox, voices }: Services, run: Run, task: Task, inTurn: boolean): Watcher {
+  const card = async (): Promise<(text?: Text) => Reply> => {
+    const { words } = await voices.scene(db, run.origin);
+    return (text) => progressCard(paragraphs(planText(task.plan), text), run.id, words);
+  };
+  return {
+    pauses: () => inTurn && task.spent.steps >= STEPS_IN_A_TURN,
+    async thinking(step, call) {
+      const frame = task.plan.length > 0 ? await card() : undefined;
+      if (frame) await outbox.draft(db, answerOf(run), frame());
+      return outbox.stream(answerOf(run), step.signal, call, frame);
+    },
+    async working(tools) {
+      const { words } = await voices.scene(db, run.origin);
+      await outbox.draft(db, answerOf(run), (await card())(words.tools.working([...new Set(tools)])));
+    },
+  };
 }
 
-/** Text that stops inside a code block would swallow whatever is put after it. */
-const closeFence = (text: string): string => ((text.match(/^ *```/gm)?.length ?? 0) % 2 ? `${text}\n\`\`\`` : text);
+function handBack(
+  words: Words,
+  task: Task,
+  origin: Origin,
+  halt: Extract<Halt, { at: "limit" | "budget" }>,
+  stock?: string,
+): Reply {
+  const used = task.rounds.flatMap(
+    (round) => (round.role === "assistant" && round.toolCalls?.map(({ name }) => name)) || [],
+  );
+  const goOn = { label: words.tools.continue, action: CONTINUE, value: { task, origin } };
+  return {
+    ...paragraphs(
+      halt.at === "limit" ? words.tools.atLimit(halt.limit) : words.trouble(halt.trouble),
+      stock ? { markdown: stock } : words.tools.used([...new Set(used)]),
+      planText(task.plan),
+    ),
+    buttons: [[goOn, ...(halt.at === "budget" ? raiseButtons(words, halt.trouble) : [])]],
+  };
+}
+
+const CONTINUE = "continue";
+
+/** The click is a new event, so the task gets a new run's budget along with its fresh limits. */
+export const continueAction = ({ runs }: Services): Action =>
+  action({
+    name: CONTINUE,
+    // The outbox kept this, so it is ours and needs no checking.
+    value: z.custom<{ task: Task; origin: Origin }>(),
+    async press({ tx, person, words, card, origin: { event } }, { task, origin }) {
+      if (person.id !== origin.person && !isAdmin(person)) return { notice: words.tools.notYoursToContinue };
+      const errand: Errand = { task: { ...task, spent: NOTHING_SPENT }, resumed: true };
+      await runs.start("task", errand, { id: `task ${event}`, origin: { ...origin, event }, tx });
+      return { card: { markdown: card.markdown } };
+    },
+  });

@@ -1,9 +1,11 @@
 import type { Quote } from "../core/event.ts";
+import { outside } from "../core/outside.ts";
 import type { Source } from "../core/source.ts";
 import { clipTokens, estimateTokens } from "../core/text.ts";
 import { stamp, weekdayOf } from "../core/time.ts";
 import { type Said, sourceOf, type Talk } from "../memory/history.ts";
 import type { Scene } from "../people/voices.ts";
+import { type Exposure, linksIn } from "../tools/consent.ts";
 import { indented, lineOf, wordsOf } from "./transcript.ts";
 
 /** Something from memory for the prompt. Items go in best first, while the section's `tokens` last. */
@@ -20,6 +22,7 @@ export interface Context {
   briefing: string;
   question: string;
   sources: Source[];
+  exposure: Exposure;
 }
 
 export interface Material {
@@ -27,6 +30,8 @@ export interface Material {
   now: number;
   question: Pick<Said, "id" | "text" | "forwardedFrom" | "attachments">;
   quote?: Quote;
+  /** Nobody in the team is known to have written the quoted words. */
+  quoteIsOutside: boolean;
   /** The question's files, already framed as outside content. */
   files: string[];
   talk: Talk;
@@ -54,16 +59,26 @@ export function buildContext(material: Material): Context {
   };
   const share = (tokens: number): number => Math.max(0, Math.min(tokens, room / 2));
 
-  const asked = wordsOf({ ...material.question, extract: null }, share(TOKENS.question));
+  const asked = wordsOf({ ...material.question, extract: null, outside: false }, share(TOKENS.question));
   const question = take([`${scene.person.name}: ${indented(asked)}`, ...material.files].join("\n"));
   const briefing = [take(setting(material))];
   const sources: Source[] = [{ id: material.question.id, scope: scene.chat.id }];
+  const typed = material.question.forwardedFrom ? "" : material.question.text;
+  const foreign = Boolean(material.question.forwardedFrom || material.files.length > 0 || material.quoteIsOutside);
+  const exposure: Exposure = { outside: foreign, typed: [typed], links: linksIn(typed) };
+  const drawOn = (said: Said): void => {
+    sources.push(sourceOf(said));
+    if (said.outside || said.extract) exposure.outside = true;
+    if (said.author && !said.outside) exposure.links.push(...linksIn(said.text));
+  };
   if (talk.root) {
     briefing.push(take(`This thread began with:\n${lineOf(talk.root, scene.timeZone, share(TOKENS.root))}`));
-    sources.push(sourceOf(talk.root));
+    drawOn(talk.root);
   }
   if (quote) {
-    const quoted = indented(clipTokens(quote.text, share(TOKENS.quote)));
+    const words = clipTokens(quote.text, share(TOKENS.quote));
+    const quoted = indented(material.quoteIsOutside && !quote.ours ? outside("quote", words) : words);
+    if (!material.quoteIsOutside) exposure.links.push(...linksIn(words));
     briefing.push(take(`The next message replies to ${quote.ours ? "you" : quote.author}, who wrote: ${quoted}`));
   }
 
@@ -78,7 +93,7 @@ export function buildContext(material: Material): Context {
       if (used + cost > tokens) break;
       used += cost;
       lines.unshift({ ours, text });
-      sources.push(sourceOf(message));
+      drawOn(message);
     }
     return used;
   }
@@ -99,7 +114,7 @@ export function buildContext(material: Material): Context {
   }
   if (sessionIsWhole) addTalk(talk.said.slice(inSession.length), background, TOKENS.earlierLine);
 
-  return { talk: lines, briefing: briefing.join("\n\n"), question, sources };
+  return { talk: lines, briefing: briefing.join("\n\n"), question, sources, exposure };
 }
 
 function setting({ scene: { chat, timeZone }, now }: Material): string {

@@ -1,6 +1,7 @@
 import type { Channel } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Log } from "../core/log.ts";
+import type { Redact } from "../core/redact.ts";
 import type { Model } from "../model/port.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import type { Voices } from "../people/voices.ts";
@@ -13,6 +14,7 @@ export interface Services {
   db: Db;
   clock: Clock;
   log: Log;
+  redact: Redact;
   channels: ReadonlyMap<string, Channel>;
   voices: Voices;
   outbox: Outbox;

@@ -6,14 +6,17 @@ import type { Said } from "../memory/history.ts";
 /** Later lines are indented, so that nobody can write a line that looks like someone else's. */
 export const indented = (text: string): string => text.replaceAll(/[\n\r\u2028\u2029]+/g, "\n  ");
 
-type Words = Pick<Said, "text" | "forwardedFrom" | "attachments" | "extract">;
+type Words = Pick<Said, "text" | "forwardedFrom" | "attachments" | "extract" | "outside">;
 
 /** A message's words and what came with them, in about `tokens`. */
-export function wordsOf({ text, forwardedFrom, attachments, extract }: Words, tokens: number): string {
+export function wordsOf(
+  { text, forwardedFrom, attachments, extract, outside: foreign }: Words,
+  tokens: number,
+): string {
   const share = extract && text ? tokens / 2 : tokens;
   const own = clipTokens(text, share);
   return [
-    forwardedFrom ? outside(`forwarded from ${forwardedFrom}`, own) : own,
+    forwardedFrom ? outside(`forwarded from ${forwardedFrom}`, own) : foreign ? outside("bot", own) : own,
     ...(attachments ?? []).map(({ kind, name }) => `[${kind}: ${name}]`),
     extract && outside("attachment", clipTokens(extract, share)),
   ]

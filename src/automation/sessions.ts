@@ -65,6 +65,8 @@ export function sessionLife({ db, clock }: Services, hooks: SessionStopHook[]) {
 
   const newCommand: Command & { after(run: Run): Promise<void> } = {
     name: "new",
+    usage: "",
+    changes: () => "forGood",
     async run({ tx, chat, thread, origin, now, words }) {
       await sessions.stopSessions(tx, chat.id, thread, origin.event, now);
       await startAfresh(tx, chat.id, thread, origin.event);

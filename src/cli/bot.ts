@@ -2,9 +2,11 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { loadLibrary } from "../agents/library.ts";
 import type { Channel } from "../core/channel.ts";
-import { type Clock, SECOND, within } from "../core/clock.ts";
+import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import { redactor } from "../core/redact.ts";
+import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { listOwners } from "../people/directory.ts";
@@ -16,10 +18,13 @@ import { openSqlite } from "../store/sqlite.ts";
 import { hostFor } from "./host.ts";
 import { httpListener } from "./http.ts";
 import type { Settings } from "./settings.ts";
-import { SKILL_WORKFLOWS, wire } from "./wiring.ts";
+import { type Extras, SKILL_WORKFLOWS, wire } from "./wiring.ts";
 
 /** Together these stay well within the ten seconds that service managers allow. */
 const GRACE = { listening: SECOND, runs: 5 * SECOND, sending: 2 * SECOND };
+
+/** Work that was stopped, or left waiting for Continue, leaves its folder behind. */
+const WORKSPACES_LAST = 7 * DAY;
 
 export interface Bot {
   /** Set while the bot has no owner. */
@@ -36,20 +41,24 @@ export interface Bot {
 export async function startBot(
   settings: Settings,
   channelList: Channel[],
-  { clock, log }: { clock: Clock; log: Log },
+  { clock, log, ...extras }: { clock: Clock; log: Log } & Extras,
 ): Promise<Bot> {
   await Promise.all(channelList.map((channel) => connect(channel, log)));
   const { store, unlock } = openFolder(settings.home);
   const { db } = store;
 
   const channels = new Map(channelList.map((channel) => [channel.name, channel]));
-  const runs = new SqliteEngine({ db, clock, log });
-  const outbox = new Outbox({ db, clock, log, channels });
+  const redact = redactor(settings.secrets);
+  const runs = new SqliteEngine({ db, clock, log, redact });
+  const outbox = new Outbox({ db, clock, log, channels, redact });
   const voices = new Voices(channels, settings.defaults);
-  const model = openAiModel(settings.model, { db, clock });
+  const alarm = warnOwners({ outbox, voices, clock });
+  const model = openAiModel(settings.model, { db, clock, redact, alarm, budget: settings.budget });
   const library = loadLibrary(settings.home, Object.keys(SKILL_WORKFLOWS), log);
-  const { gateway, workflows, onBadEnd } = wire({ db, clock, log, channels, voices, outbox, runs, model, library });
+  const services = { db, clock, log, redact, channels, voices, outbox, runs, model, library };
+  const { gateway, workflows, onBadEnd } = wire(services, settings, extras);
 
+  await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
   const code = await pairingCode(db);
   await outbox.sender.begin();
@@ -73,7 +82,7 @@ export async function startBot(
       await within(clock, GRACE.listening, Promise.allSettled([listening]));
       http.close();
       await runs.stop(GRACE.runs);
-      await outbox.sender.stop(GRACE.sending);
+      await Promise.all([outbox.sender.stop(GRACE.sending), within(clock, GRACE.sending, gateway.mcp.close())]);
       await store.close();
       unlock();
     },

@@ -9,8 +9,11 @@ import type { PersonId } from "../core/ids.ts";
 import { fold } from "../core/text.ts";
 import { timeZoneOf } from "../core/time.ts";
 import { languageOf } from "../core/words/catalogue.ts";
+import { type BudgetSettings, budgetFile, readBudgetSettings } from "../model/budget/settings.ts";
 import { type ModelSettings, modelFile, readModelSettings } from "../model/settings.ts";
 import type { Defaults } from "../people/voices.ts";
+import { type McpSettings, mcpFile, readMcpSettings } from "../tools/mcp/settings.ts";
+import { readWebSettings, type WebSettings, webFile } from "../tools/web/settings.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -21,13 +24,16 @@ export interface Settings {
   http: { host: string; port: number };
   logLevel: string;
   model: ModelSettings;
+  budget: BudgetSettings;
+  web: WebSettings;
+  mcp: McpSettings;
   telegram?: { token: string; apiRoot?: string; webhook?: { url: string; secret: string } };
   slack?: { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
   /** Everything that must never reach a log. */
   secrets: string[];
 }
 
-const SettingsFile = z.strictObject({ ...modelFile.shape });
+const SettingsFile = z.strictObject({ ...modelFile.shape, ...budgetFile.shape, web: webFile, mcpServers: mcpFile });
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+)/i;
 
@@ -61,7 +67,10 @@ function readEnvFile(file: string): Map<string, string> {
 export function readSettings(env: Env): Settings {
   // No shell has expanded a ~ that comes from `.env`.
   const home = resolve(env.SAMOVAR_HOME?.replace(/^~(?=$|[\\/])/, homedir) ?? "data");
-  const model = readModelSettings(env, readFile(join(home, "samovar.yaml")));
+  const file = readFile(join(home, "samovar.yaml"));
+  const model = readModelSettings(env, file);
+  const web = readWebSettings(file.web);
+  const mcp = readMcpSettings(file.mcpServers);
   const tokens = [
     env.TELEGRAM_BOT_TOKEN,
     env.TELEGRAM_WEBHOOK_SECRET,
@@ -85,15 +94,16 @@ export function readSettings(env: Env): Settings {
 
   if (env.DATABASE_URL)
     throw new SetupError("DATABASE_URL is set, but this release stores its data in SQLite only. Unset it.");
+  const timeZone =
+    parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
+    new Intl.DateTimeFormat().resolvedOptions().timeZone ??
+    "UTC";
   return {
     home,
     owners: parsed("SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
     defaults: {
       language: parsed("SAMOVAR_LANGUAGE", languageOf, "Use en or zh."),
-      timeZone:
-        parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
-        new Intl.DateTimeFormat().resolvedOptions().timeZone ??
-        "UTC",
+      timeZone,
     },
     http: {
       host: env.SAMOVAR_HOST ?? "127.0.0.1",
@@ -111,9 +121,12 @@ export function readSettings(env: Env): Settings {
         `Use ${LOG_LEVELS.join(", ")}.`,
       ) ?? "info",
     model,
+    web,
+    mcp,
+    budget: readBudgetSettings(env, file, timeZone),
     telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), url("SAMOVAR_PUBLIC_URL")),
     slack: slackOf(env, url("SLACK_API_URL")),
-    secrets: [...model.secrets, ...tokens.filter((token) => token !== undefined)],
+    secrets: [...model.secrets, ...web.secrets, ...mcp.secrets, ...tokens.filter((token) => token !== undefined)],
   };
 }
 

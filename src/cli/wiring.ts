@@ -1,3 +1,6 @@
+import { join } from "node:path";
+import { continueAction, taskRun } from "../agents/chat.ts";
+import { planTool } from "../agents/loop/plan.ts";
 import type { Services } from "../agents/services.ts";
 import { sessionLogHook } from "../automation/session-log.ts";
 import { sessionStartHooks } from "../automation/session-start.ts";
@@ -5,6 +8,7 @@ import { sessionLife } from "../automation/sessions.ts";
 import { consider } from "../gateway/attention.ts";
 import { clickTurn } from "../gateway/click.ts";
 import { commandTurn } from "../gateway/command.ts";
+import { commandTool } from "../gateway/command-tool.ts";
 import { endings } from "../gateway/endings.ts";
 import { heldTurn } from "../gateway/flood.ts";
 import type { Gateway } from "../gateway/gateway.ts";
@@ -12,56 +16,104 @@ import { helpCommand } from "../gateway/help.ts";
 import { doneAction, inboxCommand } from "../gateway/inbox.ts";
 import { proposalAction } from "../gateway/proposal.ts";
 import { turn } from "../gateway/turn.ts";
+import { usageCommand } from "../gateway/usage.ts";
 import { welcome } from "../gateway/welcome.ts";
 import { whyCommand } from "../gateway/why.ts";
 import { forgetCommand } from "../memory/forget.ts";
 import { logCommand } from "../memory/logs.ts";
 import { noteCommand } from "../memory/note-command.ts";
 import { meCommand } from "../memory/profiles.ts";
+import { budgetCommand } from "../model/budget/command.ts";
+import { raiseAction } from "../model/budget/raising.ts";
 import { adminCommand } from "../people/admin.ts";
 import { kindAction } from "../people/groups.ts";
 import { settingsCard } from "../people/settings.ts";
 import { knockAction } from "../people/strangers.ts";
 import { wakingCommands } from "../people/waking.ts";
 import type { OnBadEnd, Workflow } from "../runs/port.ts";
+import { answering } from "../tools/approvals/answering.ts";
+import { secretsHook, type ToolHook } from "../tools/hooks.ts";
+import { mcpCatalogue } from "../tools/mcp/index.ts";
+import { sendingTools } from "../tools/sending.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { Lookup } from "../tools/web/address.ts";
+import { webTools } from "../tools/web/index.ts";
+import { workspaceTools } from "../tools/workspace/tools.ts";
+import { workspaces } from "../tools/workspace/workspace.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
+import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
 export const SKILL_WORKFLOWS = { roundtable };
 
+/** What whoever starts the bot may add to it. */
+export interface Extras {
+  tools?: Tool[];
+  hooks?: ToolHook[];
+  /** Resolves host names for the web tools. */
+  lookup?: Lookup;
+}
+
 /** Collects every folder's commands, button handlers, hooks and workflows. */
-export function wire(services: Services): {
+export function wire(
+  services: Services,
+  settings: Settings,
+  extras: Extras,
+): {
   gateway: Gateway;
   workflows: Record<string, Workflow>;
   onBadEnd: OnBadEnd;
 } {
   const sessions = sessionLife(services, [sessionLogHook(services)]);
-  const settings = settingsCard(services.voices);
+  const card = settingsCard(services.voices);
   const { onBadEnd, stopCommand, actions: endingActions } = endings(services);
 
-  const commands = [
+  const approving = answering(services);
+  const others = [
     noteCommand,
     meCommand,
     inboxCommand,
     sessions.newCommand,
     stopCommand,
-    settings.command,
+    card.command,
     logCommand,
     whyCommand(services),
     ...wakingCommands,
     forgetCommand,
+    ...approving.commands,
+    usageCommand(settings.budget.timeZone),
+    budgetCommand(settings.budget),
     adminCommand,
   ];
+  const commands = [helpCommand(services.library, others), ...others];
+  const commanding = commandTool(services, commands);
+  const web = webTools(settings.web, { model: services.model, lookup: extras.lookup });
   const gateway: Gateway = {
     ...services,
-    commands: [helpCommand(services.library, commands), ...commands],
-    actions: [knockAction, kindAction, doneAction, proposalAction(services), ...settings.actions, ...endingActions],
+    commands,
+    tools: [commanding.tool, ...web, planTool, ...workspaceTools(), ...sendingTools(services), ...(extras.tools ?? [])],
+    hooks: [secretsHook(services.redact), ...(extras.hooks ?? [])],
+    mcp: mcpCatalogue(settings.mcp, services),
+    workspaces: workspaces(join(settings.home, "workspaces")),
+    actions: [
+      knockAction,
+      kindAction,
+      doneAction,
+      proposalAction(services),
+      approving.action,
+      commanding.undoAction,
+      continueAction(services),
+      raiseAction,
+      ...card.actions,
+      ...endingActions,
+    ],
     startHooks: sessionStartHooks(services),
   };
 
   // These names are stored with every run. See `Workflow` before changing a workflow's steps.
   const workflows = {
     turn: turn(gateway),
+    task: taskRun(gateway),
     command: commandTurn(gateway),
     click: clickTurn(gateway),
     held: heldTurn(services),

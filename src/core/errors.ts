@@ -1,3 +1,5 @@
+import type { Shortfall } from "./budget.ts";
+
 /** Stops start-up. Its message is one line that names the cause and the fix, and holds no secret. */
 export class SetupError extends Error {}
 
@@ -19,6 +21,9 @@ export type Trouble =
   | { kind: "outdated" }
   /** A run that this one was waiting for was stopped. */
   | { kind: "cancelled" }
+  /** While it waited, its asker lost access or its chat lost the right to hear what it had read. */
+  | { kind: "audienceChanged" }
+  | ({ kind: "overBudget" } & Shortfall)
   | { kind: "bug"; detail: string };
 
 /** An expected way for work to fail. Steps do not retry it. */

@@ -1,3 +1,5 @@
+import { MINUTE } from "./clock.ts";
+
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** `2026-03-09 14:05`, which reads the same in every language. */
@@ -44,4 +46,15 @@ export function timeZoneOf(name: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The first instant of the day on which `time` falls there. */
+export function startOfDay(time: number, timeZone: string): number {
+  const day = stamp(time, timeZone).slice(0, 10);
+  let start = time - (time % MINUTE);
+  // A search, because a day on which the clocks change may have no midnight.
+  for (let stride = 1024 * MINUTE; stride >= MINUTE; stride /= 2) {
+    if (stamp(start - stride, timeZone).startsWith(day)) start -= stride;
+  }
+  return start;
 }

@@ -3,10 +3,10 @@ import { messageOf } from "../core/errors.ts";
 import type { Click } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
 import { pressedButton } from "../outbox/buttons.ts";
+import { deskAt } from "../outbox/desk.ts";
 import { audienceOf } from "../people/audience.ts";
 import { holds } from "../people/call.ts";
 import type { Workflow } from "../runs/port.ts";
-import { deskAt } from "./desk.ts";
 import type { Gateway } from "./gateway.ts";
 
 /** Best effort: a click that can no longer be answered has still taken effect. */
@@ -34,8 +34,8 @@ export const clickTurn =
           step.trace({ input: pressed.button });
           if (action.needs && !holds(scene.person, action.needs)) return scene.words.turn.needs[action.needs];
           const call = { ...deskAt(gateway, tx, origin.event), ...scene, origin, thread: click.thread ?? "", audience };
-          const { card, notice } = await action.press(call, pressed.button.value);
-          if (card) await outbox.revise(tx, pressed.card, card);
+          const { card, notice } = await action.press({ ...call, card: pressed.card }, pressed.button.value);
+          if (card) await outbox.revise(tx, pressed.key, card);
           return notice;
         },
         { synced: true },

@@ -1,12 +1,14 @@
+import type { Services } from "../agents/services.ts";
 import type { PostId } from "../core/ids.ts";
 import { md } from "../core/markdown/write.ts";
+import type { Reply } from "../core/reply.ts";
 import { answerId } from "../memory/history.ts";
 import { recordSources } from "../memory/sources.ts";
 import { answerOf } from "../outbox/address.ts";
+import { deskAt } from "../outbox/desk.ts";
 import { audienceOf } from "../people/audience.ts";
-import { type Answer, type Call, holds } from "../people/call.ts";
-import type { Workflow } from "../runs/port.ts";
-import { deskAt } from "./desk.ts";
+import { type Answer, type Call, type Command, holds } from "../people/call.ts";
+import type { Step, Workflow } from "../runs/port.ts";
 import type { Gateway } from "./gateway.ts";
 import type { Route } from "./route.ts";
 
@@ -19,42 +21,68 @@ interface Commanded {
 /** A turn that needs no model. */
 export const commandTurn =
   (gateway: Gateway): Workflow<Commanded> =>
-  async (run, { route, thread, quoted }) => {
+  async (run, { route, ...where }) => {
     const { db, outbox, voices } = gateway;
-    const { origin } = run;
     const command = gateway.commands.find(({ name }) => route.to === "command" && name === route.name);
-    const args = route.to === "command" ? route.args.trim() : "";
-
     await run.step("command", async (step) => {
-      const scene = await voices.scene(db, origin);
-      const { chat, person, words } = scene;
-      const personal = chat.type === "group" && (command?.personal?.(args) ?? false);
-      const privately = personal && holds(person, command?.needs) && person.is !== "anonymous";
-      const audience = await audienceOf(gateway, privately ? { id: person.id, type: "private", kind: "guest" } : chat);
-
-      async function answer(call: Call): Promise<Answer> {
-        if (route.to === "unknownCommand" && route.near) return words.help.didYouMean(route.typed, route.near);
-        if (!command) return words.help.unknown(route.to === "command" ? route.name : route.typed);
-        if (command.needs && !holds(person, command.needs)) return md`${words.turn.needs[command.needs]}`;
-        return personal && !privately ? words.turn.anonymous : command.run(call, args);
+      step.trace({ input: route, reason: "a command needs no model" });
+      if (command && route.to === "command") {
+        const obeying = { command, args: route.args.trim(), ...where, key: run.id };
+        return void (await obey(gateway, step, obeying, ({ undo: _, ...reply }) => reply));
       }
-
-      await db.atomically(async (tx) => {
-        // The answer commits with the command's writes, so if it is there, a kill came after both.
-        if (await outbox.hasSaid(tx, run.id)) return;
-        const { sources = [], ...reply } = await answer({
-          ...deskAt(gateway, tx, origin.event),
-          ...scene,
-          origin,
-          thread,
-          quoted,
-          audience,
-        });
-        step.trace({ input: route, reason: "a command needs no model", sources });
-        await recordSources(tx, answerId(origin.event), sources);
-        if (privately) await outbox.post(tx, { key: `private ${run.id}`, event: origin.event, chat: person.id }, reply);
-        await outbox.post(tx, answerOf(run), privately ? words.turn.answeredPrivately : reply);
-      });
+      const { help } = (await voices.scene(db, run.origin)).words;
+      const typed = route.to === "command" ? route.name : route.typed;
+      await outbox.post(
+        db,
+        answerOf(run),
+        "near" in route && route.near ? help.didYouMean(typed, route.near) : help.unknown(typed),
+      );
     });
     await command?.after?.(run);
   };
+
+interface Obeying extends Pick<Call, "thread" | "quoted"> {
+  command: Command;
+  args: string;
+  /** Of its answer in the outbox. */
+  key: string;
+}
+
+/**
+ * Runs a command and posts what `shown` makes of its answer, in one transaction. A personal answer in a group always
+ * goes to the caller in private. Returns the answer, unless it went there or was given before.
+ */
+export async function obey(
+  services: Services,
+  step: Step,
+  { command, args, key, ...where }: Obeying,
+  shown: (answer: Omit<Answer, "sources">, call: Call, privately: boolean) => Reply | undefined,
+): Promise<Answer | undefined> {
+  const { db, outbox, voices } = services;
+  const { origin } = step;
+  const scene = await voices.scene(db, origin);
+  const { chat, person, words } = scene;
+  const personal = chat.type === "group" && (command.personal?.(args) ?? false);
+  const privately = personal && holds(person, command.needs) && person.is !== "anonymous";
+  const audience = await audienceOf(services, privately ? { id: person.id, type: "private", kind: "guest" } : chat);
+
+  async function answerTo(call: Call): Promise<Answer> {
+    if (command.needs && !holds(person, command.needs)) return md`${words.turn.needs[command.needs]}`;
+    return personal && !privately ? words.turn.anonymous : command.run(call, args);
+  }
+
+  return db.atomically(async (tx) => {
+    // The answer commits with the command's writes, so if it is there, a kill came after both.
+    if (await outbox.hasSaid(tx, key)) return undefined;
+    const call = { ...deskAt(services, tx, origin.event), ...scene, ...where, origin, audience };
+    const { sources = [], ...answer } = await answerTo(call);
+    const reply = shown(answer, call, privately);
+    step.trace({ sources });
+    if (reply) {
+      await recordSources(tx, key === step.run.id ? answerId(origin.event) : key, sources);
+      if (privately) await outbox.post(tx, { key: `private ${key}`, event: origin.event, chat: person.id }, reply);
+      await outbox.post(tx, { ...origin, key }, privately ? words.turn.answeredPrivately : reply);
+    }
+    return privately ? undefined : { ...answer, sources };
+  });
+}

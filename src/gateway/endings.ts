@@ -3,13 +3,16 @@ import { STOP } from "../agents/progress.ts";
 import type { Services } from "../agents/services.ts";
 import type { Trouble } from "../core/errors.ts";
 import { md } from "../core/markdown/write.ts";
+import { raiseButtons } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
+import { deskAt } from "../outbox/desk.ts";
 import { type Action, action, type Call, type Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
 import type { OnBadEnd, Unfinished } from "../runs/port.ts";
+import { lapse } from "../tools/approvals/approvals.ts";
 
 /** Trying these again would end the same way. */
-const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled"];
+const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled", "audienceChanged"];
 
 /** Runs that nobody would call work in progress. */
 const BOOKKEEPING = ["command", "click", "welcome", "held"];
@@ -17,11 +20,12 @@ const BOOKKEEPING = ["command", "click", "welcome", "held"];
 const mayStop = ({ person }: Call, run: Unfinished): boolean => run.origin.person === person.id || isAdmin(person);
 
 /** How runs end badly: stopped by a person, or failed and perhaps retried. */
-export function endings({ runs, outbox, voices }: Services): {
+export function endings(services: Services): {
   onBadEnd: OnBadEnd;
   stopCommand: Command;
   actions: Action[];
 } {
+  const { runs, outbox, voices } = services;
   const retryAction = action({
     name: "retry",
     value: z.object({ run: z.string() }),
@@ -45,16 +49,21 @@ export function endings({ runs, outbox, voices }: Services): {
 
   /** The word of a run's end takes the place of its draft or progress card. */
   const onBadEnd: OnBadEnd = async (tx, run, why) => {
+    await lapse(runs, deskAt(services, tx, run.origin.event), run.id, "withdrawn");
     if (run.origin.background) return;
     const { words } = await voices.in(tx, run.origin.chat, run.origin.person);
     if (why === "cancelled") return outbox.finishDraft(tx, run.id, words.turn.stopped);
-    const buttons = FINAL.includes(why.kind) ? [] : [[retryAction.button(words.turn.retry, { run: run.id })]];
+    const buttons = FINAL.includes(why.kind)
+      ? []
+      : [[retryAction.button(words.turn.retry, { run: run.id }), ...raiseButtons(words, why)]];
     await outbox.post(tx, answerOf(run), { ...words.trouble(why), buttons });
   };
 
   const stopCommand: Command = {
     name: "stop",
     urgent: true,
+    usage: "",
+    changes: () => "forGood",
     async run(call) {
       const { tx, chat, thread, person, words } = call;
       const unfinished = await runs.unfinished({ chat: chat.id }, tx);
@@ -62,6 +71,7 @@ export function endings({ runs, outbox, voices }: Services): {
       const underWay = unfinished.filter(
         (run) =>
           !run.origin.background &&
+          run.origin.event !== call.origin.event &&
           !BOOKKEEPING.includes(run.name) &&
           (!run.lane ||
             run === unfinished.find((other) => other.lane === run.lane && !BOOKKEEPING.includes(other.name))),
@@ -72,7 +82,7 @@ export function endings({ runs, outbox, voices }: Services): {
       if (meant.length === 0) return words.turn.nothingToStop;
       const allowed = meant.filter((run) => mayStop(call, run));
       for (const run of allowed) await runs.cancel(run.id, tx);
-      return allowed.length > 0 ? words.turn.stopped : md`${words.turn.notYourWork}`;
+      return allowed.length > 0 ? words.turn.stopping : md`${words.turn.notYourWork}`;
     },
   };
 

@@ -1,4 +1,4 @@
-import type { Services } from "../agents/services.ts";
+import type { Equipped } from "../agents/loop/toolbox.ts";
 import type { SessionStartHook } from "../automation/hooks.ts";
 import type { Action, Command } from "../people/call.ts";
 import type { Run } from "../runs/port.ts";
@@ -7,7 +7,7 @@ import type { Run } from "../runs/port.ts";
 export type TurnCommand = Command & { after?(run: Run): Promise<void> };
 
 /** The services, and what the other folders contribute. */
-export interface Gateway extends Services {
+export interface Gateway extends Equipped {
   commands: TurnCommand[];
   actions: Action[];
   startHooks: SessionStartHook[];

@@ -1,3 +1,4 @@
+import { MOST_ATTACHMENTS, readAttachment } from "../agents/attachments.ts";
 import type { Services } from "../agents/services.ts";
 import { MINUTE, SECOND } from "../core/clock.ts";
 import type { Attachment, Message } from "../core/event.ts";
@@ -7,7 +8,6 @@ import { albumOf, noteExtract } from "../memory/history.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Run } from "../runs/port.ts";
 import { idAt } from "../store/id.ts";
-import { MOST_ATTACHMENTS, readAttachment } from "./attachments.ts";
 
 /** An album's items arrive one by one, with nothing to mark the last. */
 const ALBUM_SETTLES_IN = SECOND;

@@ -22,6 +22,7 @@ export const menu = (library: Library, language: Language, words: Words): Entry[
 
 export const helpCommand = (library: Library, others: Command[]): Command => ({
   name: "help",
+  usage: "all",
   bare: /^all$/,
   async run({ words, language, person }, args) {
     if (fold(args) !== "all") return words.help.page(menu(library, language, words), false);

@@ -3,10 +3,27 @@ import { lines, md, paragraphs } from "../core/markdown/write.ts";
 import { markSteps, openStepsOf } from "../memory/next-steps.ts";
 import { type Answer, action, type Call, type Command } from "../people/call.ts";
 import { findChat } from "../people/directory.ts";
+import { copyCard } from "../tools/approvals/approvals.ts";
+import { waitingFor } from "../tools/approvals/records.ts";
 
 const BUTTONS_IN_A_ROW = 4;
 
-export const inboxCommand: Command = { name: "inbox", personal: () => true, run: show };
+const MOST_CARDS = 5;
+
+export const inboxCommand: Command = {
+  name: "inbox",
+  usage: "",
+  personal: () => true,
+  async run(call) {
+    const { tx, audience, person, words, origin } = call;
+    const waiting = await waitingFor(tx, audience, person);
+    for (const approval of waiting.slice(0, MOST_CARDS))
+      await copyCard(call, approval, `${approval.id} ${origin.event}`, person.id);
+    const steps = await show(call);
+    if (waiting.length === 0) return steps;
+    return { ...steps, ...paragraphs(steps.buttons && steps, words.approvals.waiting(waiting.length)) };
+  },
+};
 
 export const doneAction = action({
   name: "done",

@@ -1,4 +1,5 @@
-import type { Click, Event } from "../core/event.ts";
+import type { Click, Edit, Event, Message } from "../core/event.ts";
+import { deskAt } from "../outbox/desk.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
 import { findPerson, isApproved } from "../people/directory.ts";
@@ -7,7 +8,6 @@ import { presentId } from "../people/moving.ts";
 import { newId } from "../store/id.ts";
 import { takeChange } from "./changes.ts";
 import { acknowledge } from "./click.ts";
-import { deskAt } from "./desk.ts";
 import { isRepeat, recordEvent } from "./events.ts";
 import type { Gateway } from "./gateway.ts";
 import { takeMessage } from "./messages.ts";
@@ -39,7 +39,7 @@ export async function accept(gateway: Gateway, events: Event[]): Promise<void> {
         await refreshMembership(gateway, event.author.id);
       }
     }
-    batch.push(event);
+    batch.push("text" in event ? withoutSecrets(gateway, event) : event);
   }
   await commit();
 }
@@ -62,4 +62,9 @@ async function takeClick(gateway: Gateway, desk: Desk, id: string, click: Click)
   await recordEvent(tx, id, click, desk.now);
   const origin = { event: id, chat, thread: click.thread, person: click.author.id };
   await gateway.runs.start("click", click, { id: `click ${id}`, origin, tx });
+}
+
+function withoutSecrets<Spoken extends Message | Edit>({ redact }: Gateway, event: Spoken): Spoken {
+  const quote = event.type === "message" ? event.quote : undefined;
+  return { ...event, text: redact(event.text), ...(quote && { quote: { ...quote, text: redact(quote.text) } }) };
 }

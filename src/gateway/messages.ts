@@ -10,6 +10,7 @@ import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
 import type { ChatRow } from "../people/directory.ts";
 import { receiveStranger } from "../people/strangers.ts";
+import { beingEdited } from "../tools/approvals/records.ts";
 import { attend } from "./attention.ts";
 import { countEvents, recordEvent } from "./events.ts";
 import { startUnlessFlooded } from "./flood.ts";
@@ -51,9 +52,19 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
     person: person.id,
     post: message.post,
   };
-  const wake = await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
+  const edits =
+    asked.to === "chat" &&
+    !message.forwardedFrom &&
+    (await beingEdited(tx, person.id, { chat: chat.id, thread: message.thread }, now));
+  const wake: Wake = edits
+    ? { wake: true, by: "command" }
+    : await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
   // Only someone who addresses the bot gives commands: a keyword such as "help" starts a chat.
-  const route: Route = wake.wake && wake.by === "keyword" ? { to: "chat" } : asked;
+  const route: Route = edits
+    ? { to: "command", name: "edit", args: message.text }
+    : wake.wake && wake.by === "keyword"
+      ? { to: "chat" }
+      : asked;
   const isCommand = wake.wake && (route.to === "command" || route.to === "unknownCommand");
   if (!isCommand) {
     await storeMessage(tx, id, { ...message, author: { ...message.author, name: person.name } }, wake.wake, now);

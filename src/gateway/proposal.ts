@@ -1,35 +1,40 @@
 import { z } from "zod";
-import type { Proposal } from "../agents/chat.ts";
+import type { Skill } from "../agents/library.ts";
 import type { Services } from "../agents/services.ts";
+import { SECOND } from "../core/clock.ts";
 import type { Origin } from "../core/origin.ts";
-import type { Reply } from "../core/reply.ts";
+import type { Button } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
-import type { Words } from "../core/words/index.ts";
 import { type Action, action } from "../people/call.ts";
+import { type Tool, ToolError, tool } from "../tools/tool.ts";
 import { startTurn, type Turn } from "./start-turn.ts";
 
 const NAME = "proposal";
+const Proposal = z.object({ skill: z.string(), input: z.string().min(1).max(4000) });
 
 // The outbox kept these, so they are ours and need no checking.
 const Choice = z.custom<{ skill: string; turn: Turn; origin: Origin }>();
 
 /** Skills cost several calls, so the model only proposes one, and a person starts it. */
-export function proposalCard(words: Words, { skill, input }: Proposal, turn: Turn, origin: Origin): Reply {
-  const choice = (label: string, changes: Partial<Turn>) => ({
-    label,
-    action: NAME,
-    value: { skill, turn: { ...turn, ...changes }, origin },
+export const proposeTool = (skills: Skill[], turn: Turn, origin: Origin): Tool =>
+  tool({
+    name: "propose_skill",
+    description: `Offer a skill, only if the request calls for one:\n${skills.map(({ name, description }) => `${name}: ${description.en}`).join("\n")}`,
+    input: Proposal,
+    timeoutMs: SECOND,
+    nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
+    async run({ skill, input }, { scene: { words } }) {
+      if (!skills.some(({ name }) => name === skill)) throw new ToolError("There is no such skill.");
+      const choice = (label: string, changes: Partial<Turn>): Button => ({
+        label,
+        action: NAME,
+        value: { skill, turn: { ...turn, ...changes }, origin },
+      });
+      const start = choice(words.turn.start, { route: { to: "skill", name: skill, input } });
+      const buttons = [[start, choice(words.turn.justAnswer, { plainly: true })]];
+      return { text: "Offered.", card: { ...words.turn.proposal(skill, clip(input, 500)), buttons } };
+    },
   });
-  return {
-    ...words.turn.proposal(skill, clip(input, 500)),
-    buttons: [
-      [
-        choice(words.turn.start, { route: { to: "skill", name: skill, input } }),
-        choice(words.turn.justAnswer, { plainly: true }),
-      ],
-    ],
-  };
-}
 
 export const proposalAction = (services: Services): Action =>
   action({

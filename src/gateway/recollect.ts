@@ -2,7 +2,8 @@ import { buildContext, type Context } from "../agents/context.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Message, Quote } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
-import { storeMessage, type Talk, talkBefore } from "../memory/history.ts";
+import { redactAll } from "../core/redact.ts";
+import { messageAt, storeMessage, type Talk, talkBefore } from "../memory/history.ts";
 import { currentSession, type SessionStart } from "../memory/sessions.ts";
 import { audienceOf } from "../people/audience.ts";
 import { findPerson } from "../people/directory.ts";
@@ -13,11 +14,13 @@ import type { Gathered } from "./gather.ts";
 
 const MOST_MESSAGES = 60;
 
-/** Tokens: for memory and earlier talk, and kept free in the model's window for instructions and the answer. */
+/** Tokens: for memory and earlier talk, and for the whole context. */
 export interface Allowance {
   background: number;
-  reserved: number;
+  room: number;
 }
+
+const LEAST_ROOM = 400;
 
 /** Reads everything that a turn may know, through its chat's audience. */
 export async function recollect(
@@ -25,9 +28,9 @@ export async function recollect(
   step: Step,
   message: Message,
   gathered: Gathered,
-  { background, reserved }: Allowance,
+  { background, room }: Allowance,
 ): Promise<{ context: Context; session: SessionStart }> {
-  const { db, clock, model, voices, outbox } = gateway;
+  const { db, clock, voices, outbox } = gateway;
   const { event, thread = "" } = step.origin;
   const scene = await voices.scene(db, step.origin);
   const { chat, person } = scene;
@@ -43,6 +46,7 @@ export async function recollect(
   const quote: Quote | undefined =
     message.quote ?? (ourRoot && { author: "", ours: true, text: ourRoot.content.markdown });
 
+  const quoted = quote?.post && !quote.ours ? await messageAt(db, audience, chat.id, quote.post) : undefined;
   const line = message.opens || talk.root || ourRoot ? "" : thread;
   const session = current ?? {
     id: `${event}+session`,
@@ -68,19 +72,20 @@ export async function recollect(
       attachments: message.attachments ?? null,
     },
     quote,
+    quoteIsOutside: quote !== undefined && (quoted?.outside ?? true),
     files: gathered.files,
     talk,
     sessionFrom: session.firstMessage,
     sections,
     background,
-    room: model.contextTokens("default") - reserved,
+    room: Math.max(room, LEAST_ROOM),
   });
   return { context, session };
 }
 
 /** Stores what a thread held before the bot could hear it. False if there is nothing to be had. */
 async function fetchPast(
-  { db, clock, channels }: Gateway,
+  { db, clock, channels, redact }: Gateway,
   step: Step,
   { chat, thread = "", post, time }: Message,
 ): Promise<boolean> {
@@ -91,7 +96,7 @@ async function fetchPast(
   for (const message of past ?? []) {
     const blocked = (await findPerson(db, message.author.id))?.role === "blocked";
     if (!blocked && message.post !== post && message.time <= time)
-      await storeMessage(db, idAt(message.time), message, false, clock.now());
+      await storeMessage(db, idAt(message.time), redactAll(redact, message), false, clock.now());
   }
   return past !== undefined;
 }

@@ -19,4 +19,9 @@ export const turnId = ({ album }: Message, { chat, event }: Origin): string =>
   album ? `turn ${chat} ${album}` : `turn ${event}`;
 
 export const startTurn = ({ runs }: Services, tx: Db, id: string, turn: Turn, origin: Origin): Promise<void> =>
-  runs.start("turn", turn, { id, origin, lane: laneOf(origin), tx });
+  runs.start("turn", turn, {
+    id,
+    origin: { ...origin, skill: turn.route.to === "skill" ? turn.route.name : undefined },
+    lane: laneOf(origin),
+    tx,
+  });

@@ -1,23 +1,23 @@
-import { giveAnswer } from "../agents/answer.ts";
-import { answerTokens, chat, type Outcome } from "../agents/chat.ts";
+import { chat } from "../agents/chat.ts";
 import type { Skill } from "../agents/library.ts";
+import { newTask } from "../agents/loop/task.ts";
+import { chatPrompt } from "../agents/prompt.ts";
 import { keepSession } from "../automation/sessions.ts";
 import { Failure } from "../core/errors.ts";
-import { lines, paragraphs } from "../core/markdown/write.ts";
+import { lines } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
 import { answerOf } from "../outbox/address.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import type { SkillInput } from "../workflows/skill-input.ts";
-import { download } from "./attachments.ts";
 import type { Gateway } from "./gateway.ts";
 import { gather } from "./gather.ts";
-import { proposalCard } from "./proposal.ts";
+import { proposeTool } from "./proposal.ts";
 import { recollect } from "./recollect.ts";
 import type { Turn } from "./start-turn.ts";
 
 /** The first keeps the request for a short question in a new session within 6 KB. */
-const BACKGROUND_TOKENS = { chat: 1000, skill: 2000 };
+const BACKGROUND_TOKENS = { chat: 750, skill: 2000 };
 const INSTRUCTION_TOKENS = 700;
 
 /** The handling of one message that woke the bot and is not a command. */
@@ -29,6 +29,7 @@ export const turn =
     const skill: Skill | undefined = library.skills.find(({ name }) => route.to === "skill" && name === route.name);
     const topic = route.to === "skill" ? route.input || message.quote?.text : undefined;
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
+
     if (!model.configured) throw new Failure({ kind: "noModel" });
     if (skill?.workflow && !topic) return say((await voices.scene(db, run.origin)).words.turn.skillUsage(skill.name));
 
@@ -36,55 +37,45 @@ export const turn =
     const { text, files, images, remarks } = gathered;
     if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
 
-    const { context, session } = await run.step("context", async (step) => {
-      const background = BACKGROUND_TOKENS[skill ? "skill" : "chat"];
+    const { context, session, answerTokens } = await run.step("context", async (step) => {
+      const { prompt, answer, tight } = await model.room(run.origin, "default");
       const recollected = await recollect(gateway, step, message, gathered, {
-        background,
-        reserved: INSTRUCTION_TOKENS + answerTokens(model),
+        background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
+        room: prompt - INSTRUCTION_TOKENS,
       });
-      step.trace({
-        input: message,
-        reason: `woken by ${by}, routed to ${skill?.name ?? "chat"}`,
-        sources: recollected.context.sources,
-      });
-      return recollected;
+      const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
+      step.trace({ input: message, reason, sources: recollected.context.sources });
+      return { ...recollected, answerTokens: answer };
     });
     const origin = { ...run.origin, session: session.id };
-    const conclude = (name: string, work: (tx: Db, step: Step) => Promise<void>): Promise<void> =>
-      run.step(name, async (step) => {
-        await db.atomically(async (tx) => {
-          await keepSession(gateway, tx, session, origin);
-          await work(tx, step);
-        });
-        step.log.info({ session: session.id, by }, "A turn is done");
-      });
+    async function close(tx: Db, step: Step): Promise<void> {
+      await keepSession(gateway, tx, session, origin);
+      step.log.info({ session: session.id, by }, "A turn is done");
+    }
 
     if (skill?.workflow && topic) {
       const asked: SkillInput = { input: topic, context };
       const workflow = skill.workflow;
-      return conclude("start the skill", async (tx) => {
-        if (remarks.length > 0) await outbox.post(tx, answerOf(run), lines(...remarks));
-        await runs.start(workflow, asked, { id: `${skill.name} for ${run.id}`, origin, tx });
-      });
+      return run.step("start the skill", (step) =>
+        db.atomically(async (tx) => {
+          await close(tx, step);
+          if (remarks.length > 0) await outbox.post(tx, answerOf(run), lines(...remarks));
+          await runs.start(workflow, asked, { id: `${skill.name} for ${run.id}`, origin, tx });
+        }),
+      );
     }
 
-    const outcome: Outcome = await chat(gateway, run, {
-      context,
-      skill,
-      mayPropose: !skill && !input.plainly,
-      images: (step) =>
-        Promise.all(
-          images.map(async (image) => ({
-            mime: image.mime ?? "image/jpeg",
-            bytes: await download(gateway, step, image),
-          })),
-        ),
+    const mayPropose = !skill && !input.plainly && library.skills.length > 0;
+    const tools = mayPropose ? [...gateway.tools, proposeTool(library.skills, input, origin)] : gateway.tools;
+    const task = newTask({
+      id: origin.event,
+      grants: tools.map(({ name }) => name),
+      tier: "default",
+      answerTokens,
+      opening: chatPrompt(library.self, context, skill?.body),
+      images,
+      sources: context.sources,
+      exposure: { ...context.exposure, outside: context.exposure.outside || images.length > 0 },
     });
-    await conclude("answer", async (tx, step) => {
-      const { words } = await voices.scene(tx, origin);
-      if ("proposal" in outcome)
-        return outbox.post(tx, answerOf(run), proposalCard(words, outcome.proposal, input, origin));
-      const reply = { ...outcome.reply, ...paragraphs(remarks.length > 0 && lines(...remarks), outcome.reply) };
-      await giveAnswer(gateway, tx, step, reply, { said: outcome.said, sources: context.sources });
-    });
+    await chat({ ...gateway, tools }, run, task, { origin, remarks, close });
   };

@@ -18,6 +18,7 @@ const glimpse = (text: string): string => clip(text.replaceAll(/\s+/g, " "), 60)
 /** Explains the message that it replies to, or else the last one in the thread that was not a command. */
 export const whyCommand = (services: Services): Command => ({
   name: "why",
+  usage: "",
   async run(call) {
     const { tx, audience, words } = call;
     const event = await eventMeant(services, call);

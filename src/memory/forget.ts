@@ -5,6 +5,8 @@ import { deleteMessage, messageAt } from "./history.ts";
 
 export const forgetCommand: Command = {
   name: "forget",
+  usage: "",
+  changes: () => "forGood",
   async run({ tx, audience, chat, person, quoted, thread, words }) {
     const post = quoted ?? thread;
     const said = await messageAt(tx, audience, chat.id, post);

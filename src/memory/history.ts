@@ -4,6 +4,7 @@ import type { ChatId, Place, PostId } from "../core/ids.ts";
 import type { Source } from "../core/source.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
+import { newId } from "../store/id.ts";
 import { freshStarts, messages } from "../store/schema/memory.ts";
 import { recordSources } from "./sources.ts";
 
@@ -26,12 +27,14 @@ const insert = prepared((db) =>
         "forwardedFrom",
         "attachments",
         "album",
+        "outside",
         "addressed",
         "time",
         "storedAt",
       ),
     )
-    .onConflictDoNothing(),
+    .onConflictDoNothing()
+    .returning({ id: messages.id }),
 );
 
 const BLANK = { post: null, author: null, forwardedFrom: null, attachments: null, album: null };
@@ -55,7 +58,7 @@ export async function storeMessage(
     time,
   } = message;
   const by = { author: author.id, authorName: author.name };
-  await insert(db).run({
+  await insert(db).all({
     id,
     chat: chat.id,
     thread,
@@ -65,6 +68,7 @@ export async function storeMessage(
     forwardedFrom,
     attachments,
     album,
+    outside: author.is === "bot" || forwardedFrom !== null,
     addressed,
     time,
     storedAt: now,
@@ -74,17 +78,27 @@ export async function storeMessage(
 /** An answer sorts straight after its question, however much was said while it was being written. */
 export const answerId = (event: string): string => `${event}+answer`;
 
+/** What an answer was made from. */
+export interface Provenance {
+  sources: Source[];
+  /** Outside content was among it, and may speak through it. */
+  outside: boolean;
+}
+
+/** A second answer to one event, as after an approval, sorts where it was given. */
 export async function storeAnswer(
   tx: Db,
   to: Place & { event: string },
   text: string,
-  from: Source[],
+  { sources, outside }: Provenance,
   now: number,
 ): Promise<void> {
-  const id = answerId(to.event);
   const place = { chat: to.chat, thread: to.thread ?? "" };
-  await insert(tx).run({ ...BLANK, id, ...place, authorName: "", text, addressed: true, time: now, storedAt: now });
-  await recordSources(tx, id, from);
+  const row = { ...BLANK, ...place, authorName: "", text, outside, addressed: true, time: now, storedAt: now };
+  const [stored] = await insert(tx)
+    .all({ ...row, id: answerId(to.event) })
+    .then((rows) => (rows.length > 0 ? rows : insert(tx).all({ ...row, id: answerId(newId()) })));
+  if (stored) await recordSources(tx, stored.id, sources);
 }
 
 const atPost = (chat: ChatId, post: PostId): SQL | undefined => and(eq(messages.chat, chat), eq(messages.post, post));

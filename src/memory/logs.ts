@@ -53,6 +53,7 @@ export async function appendLog(
 
 export const logCommand: Command = {
   name: "log",
+  usage: "",
   bare: /^\d+$/,
   async run({ tx, audience, chat, words, timeZone }, args) {
     const logs = await tx

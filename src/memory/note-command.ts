@@ -3,7 +3,7 @@ import { firstWord, labelled } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
 import { findChat } from "../people/directory.ts";
-import { type Note, notesFor, retireNote, slugOf, writeNote } from "./notes.ts";
+import { type Note, notesFor, noteVersions, reinstateNote, retireNote, slugOf, writeNote } from "./notes.ts";
 
 const LONGEST_NOTE = 8000;
 const LONGEST_TOPIC = 60;
@@ -15,6 +15,7 @@ const VERBS = new Map([
   ["append", "add"],
   ["delete", "delete"],
   ["remove", "delete"],
+  ["restore", "restore"],
 ]);
 
 const asSource = ({ id, scope }: Note) => ({ id, scope });
@@ -22,6 +23,12 @@ const asSource = ({ id, scope }: Note) => ({ id, scope });
 export const noteCommand: Command = {
   name: "note",
   bare: /^(list|(show|delete) \S+|(set|add) [^:]+:.+)$/s,
+  usage: "[[add|delete] TOPIC[: TEXT]]",
+  changes(args) {
+    const verb = VERBS.get(firstWord(args)[0]);
+    if (verb === "restore") return "forGood";
+    return (verb ? verb !== "show" : labelled(args) !== undefined) && "reversibly";
+  },
   async run(call, args) {
     const { memory } = call.words;
     const all = await notesFor(call.tx, call.audience);
@@ -33,6 +40,7 @@ export const noteCommand: Command = {
     const typed = verb ? rest : args;
     if (!typed || typed === "help") return memory.noteUsage;
     const about = (topic: string): Note[] => all.filter((note) => note.slug === slugOf(topic));
+    if (verb === "restore") return restore(call, typed, all);
     if (verb === "delete") return remove(call, typed, about(typed));
 
     const [first = "", ...others] = typed.split(/(?<=^\S+)\s+/);
@@ -74,6 +82,7 @@ async function write(call: Call, topic: string, value: string, found: Note[], ap
   return {
     ...words.memory.noteSaved(topic, appending ? undefined : before?.text),
     sources: before ? [asSource(before)] : [],
+    undo: [before ? `note restore ${before.id}` : `note delete ${topic}`],
   };
 }
 
@@ -81,5 +90,22 @@ async function remove(call: Call, topic: string, found: Note[]): Promise<Answer>
   const note = editable(call, found);
   if (!note) return found.length > 0 ? call.words.memory.noteElsewhere : call.words.memory.noSuchNote(topic);
   await retireNote(call.tx, note);
-  return { ...call.words.memory.noteDeleted(note.topic, note.text), sources: [asSource(note)] };
+  return {
+    ...call.words.memory.noteDeleted(note.topic, note.text),
+    sources: [asSource(note)],
+    undo: [`note restore ${note.id}`],
+  };
+}
+
+/** Makes an earlier version the present one. */
+async function restore(call: Call, id: string, all: Note[]): Promise<Answer> {
+  const version = editable(call, await noteVersions(call.tx, call.audience, { id }));
+  if (!version) return call.words.memory.noSuchNote(id);
+  const present = editable(
+    call,
+    all.filter((note) => note.slug === version.slug),
+  );
+  if (present) await retireNote(call.tx, present);
+  await reinstateNote(call.tx, version);
+  return show(call, version.topic, [version]);
 }

@@ -39,6 +39,21 @@ export async function notesAbout(db: Db, audience: Audience, text: string): Prom
     .map(({ note }) => note);
 }
 
+/** One version by its id, or all of a topic's, newest first. */
+export const noteVersions = (db: Db, audience: Audience, which: { id: string } | { topic: string }): Promise<Note[]> =>
+  db
+    .select()
+    .from(notes)
+    .where(
+      and("id" in which ? eq(notes.id, which.id) : eq(notes.slug, slugOf(which.topic)), heard(notes.id, notes.scope)),
+    )
+    .orderBy(desc(notes.id))
+    .all(audience);
+
+export async function reinstateNote(tx: Db, note: Note): Promise<void> {
+  await tx.update(notes).set({ current: true }).where(eq(notes.id, note.id));
+}
+
 export async function retireNote(tx: Db, note: Note): Promise<void> {
   await tx.update(notes).set({ current: false }).where(eq(notes.id, note.id));
 }

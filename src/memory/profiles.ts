@@ -32,6 +32,11 @@ export const entryText = ({ field, value }: ProfileEntry): string => (field ? `$
 export const meCommand: Command = {
   name: "me",
   personal: () => true,
+  usage: "[TEXT]",
+  changes(args) {
+    if (/^(show|list|help|)$/.test(fold(args))) return false;
+    return /^(clear$|(remove|delete)\s)/.test(fold(args)) ? "forGood" : "reversibly";
+  },
   async run(call, args) {
     const { tx, person, words } = call;
     const [verb, rest] = firstWord(args);
@@ -46,7 +51,15 @@ export const meCommand: Command = {
     const typed = /^(set|add|edit)$/.test(verb) ? rest : args;
     const locale = localeChange(typed);
     if (locale && "unknown" in locale) return words.settings.unknown[locale.unknown];
-    if (locale) return show({ ...call, person: await updatePerson(tx, person.id, locale) });
+    if (locale) {
+      const before = locale.language
+        ? `language ${person.language ?? call.language}`
+        : `timezone ${person.timeZone ?? call.timeZone}`;
+      return {
+        ...(await show({ ...call, person: await updatePerson(tx, person.id, locale) })),
+        undo: [`me ${before}`],
+      };
+    }
     const [word, value] = firstWord(typed);
     return add(
       call,
@@ -70,12 +83,12 @@ async function add(call: Call, { label, value }: { label: string; value: string 
   const id = newId();
   await tx.insert(entries).values({ id, person: person.id, scope: chat.id, field, value, time: call.now });
   await recordSources(tx, id, [{ id: call.origin.event, scope: chat.id }]);
-  return show(call);
+  return { ...(await show(call)), undo: [`me remove ${id}`, ...(replaced ? [`me add ${entryText(replaced)}`] : [])] };
 }
 
 async function remove(call: Call, which: string): Promise<Answer> {
   const mine = await profileOf(call.tx, call.audience, call.person.id);
-  const doomed = mine.filter((entry, index) => which === entry.field || which === String(index + 1));
+  const doomed = mine.filter((entry, index) => [entry.field, entry.id, String(index + 1)].includes(which));
   if (doomed.length === 0) return call.words.memory.noSuchEntry;
   for (const entry of doomed) await call.tx.delete(entries).where(eq(entries.id, entry.id));
   return show(call);

@@ -1,12 +1,12 @@
 import { backoff, type Clock, SECOND } from "../core/clock.ts";
 import { Failure, type Trouble } from "../core/errors.ts";
 import type { Step } from "../runs/port.ts";
-import type { Db } from "../store/db.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { Fault } from "./fault.ts";
-import { ledger, type Usage } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 import type { ModelSettings } from "./settings.ts";
 import { slots } from "./slots.ts";
+import type { Usage } from "./usage.ts";
 
 const ATTEMPTS = 3;
 const FIRST_WAIT = SECOND / 2;
@@ -29,8 +29,11 @@ type Plan<T> = (endpoint: Endpoint) => Attempt<T>;
 export type Ask = <T>(plan: Plan<T>) => Promise<T>;
 
 /** Every request to a model passes through here: it takes a slot, is reserved, sent under a deadline, and settled. */
-export function attempts(settings: ModelSettings, db: Db, clock: Clock): (step: Step, endpoints: Endpoint[]) => Ask {
-  const calls = ledger(db, clock);
+export function attempts(
+  settings: ModelSettings,
+  calls: Ledger,
+  clock: Clock,
+): (step: Step, endpoints: Endpoint[]) => Ask {
   const places = slots(settings.concurrency, clock);
 
   async function withDeadline<T>(attempt: Attempt<T>, stopped: AbortSignal): Promise<T> {
@@ -52,7 +55,7 @@ export function attempts(settings: ModelSettings, db: Db, clock: Clock): (step: 
   }
 
   async function recorded<T>(step: Step, endpoint: Endpoint, attempt: Attempt<T>): Promise<T> {
-    const reservation = await calls.reserve(step, endpoint.label, attempt.worstCase);
+    const reservation = await calls.reserve(step, endpoint, attempt.worstCase);
     let outcome: "answered" | "failed" = "failed";
     try {
       const result = await withDeadline(attempt, step.signal);

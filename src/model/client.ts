@@ -1,19 +1,29 @@
-import type { Clock } from "../core/clock.ts";
 import { Failure } from "../core/errors.ts";
-import type { Db } from "../store/db.ts";
+import type { Redact } from "../core/redact.ts";
+import type { Step } from "../runs/port.ts";
 import { attempts } from "./attempts.ts";
+import { NEAR, NEARER } from "./budget/accounts.ts";
 import { chat } from "./chat.ts";
 import { type Endpoint, endpointOf } from "./endpoint.ts";
-import type { Model, Tier } from "./port.ts";
+import { type LedgerDeps, ledger } from "./ledger.ts";
+import type { Model, Request, Tier } from "./port.ts";
 import { GENERIC } from "./presets.ts";
 import type { ModelSettings, Target } from "./settings.ts";
 import { structured } from "./structured.ts";
 import { transcription } from "./transcription.ts";
 
+const BELOW: Record<Tier, Tier> = { strong: "default", default: "fast", fast: "fast" };
+const SHORTEST_ANSWER = 256;
+const LONGEST_ANSWER = 4096;
+/** A reservation counts a token for each byte, and a prompt is planned at four bytes to a token. */
+const BYTES_PER_TOKEN = 4;
+
 /** Marks the calls that an earlier process left pending as lost, so create it once, under the data folder's lock. */
-export function openAiModel(settings: ModelSettings, { db, clock }: { db: Db; clock: Clock }): Model {
+export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact: Redact }): Model {
   const { models } = settings;
-  const ask = attempts(settings, db, clock);
+  const { clock, redact } = deps;
+  const calls = ledger(deps);
+  const ask = attempts(settings, calls, clock);
 
   // Tiers that name one model share what is learned about it.
   const opened = new Map<string, Endpoint>();
@@ -28,15 +38,39 @@ export function openAiModel(settings: ModelSettings, { db, clock }: { db: Db; cl
   const voice = models?.transcription && endpointOf(models.transcription);
   const forVoice = (): Endpoint[] => (voice?.quirks.transcription ? [voice] : []);
 
+  const contextTokens = (tier: Tier): number => (models?.[tier].provider ?? GENERIC).quirks.contextTokens;
+  const tierOf = ({ origin }: Step, { tier, pinned }: Request): Tier => (origin.background && !pinned ? "fast" : tier);
+  const withoutSecrets = <T extends Request>(request: T): T => ({
+    ...request,
+    messages: request.messages.map((message) => ({ ...message, text: redact(message.text) })),
+  });
+
   return {
     configured: models !== undefined,
-    chat: (step, request) => chat(ask(step, forTier(request.tier)), request),
-    structured: (step, request) => structured(ask(step, forTier(request.tier)), request),
+    chat: (step, request) => chat(ask(step, forTier(tierOf(step, request))), withoutSecrets(request)),
+    async structured(step, request) {
+      const tier = tierOf(step, request);
+      // Code checks a structured answer, so near a limit a cheaper model may give it.
+      const drops =
+        models?.[tier].label !== models?.[BELOW[tier]].label && (await calls.outlook(step.origin)).share >= NEARER;
+      if (drops) step.trace({ reason: `dropped to the ${BELOW[tier]} tier near a budget's limit` });
+      return structured(ask(step, forTier(drops ? BELOW[tier] : tier)), withoutSecrets(request));
+    },
     async transcribe(step, audio) {
       if (models && forVoice().length === 0) throw new Failure({ kind: "unsupported", input: "voice" });
       return ask(step, forVoice())((endpoint) => transcription(endpoint, audio));
     },
-    contextTokens: (tier) => (models?.[tier].provider ?? GENERIC).quirks.contextTokens,
+    async room(origin, tier) {
+      const { share, tokensLeft } = await calls.outlook(origin);
+      const window = contextTokens(tier);
+      const answer = Math.floor(Math.min(LONGEST_ANSWER, window / 4, Math.max(SHORTEST_ANSWER, tokensLeft / 4)));
+      return {
+        prompt: Math.min(window - answer, (tokensLeft - answer) / BYTES_PER_TOKEN),
+        answer,
+        tight: share >= NEAR,
+      };
+    },
+    contextTokens,
     takes: (input) =>
       input === "voice" ? forVoice().length > 0 : forTier("default").some(({ quirks }) => quirks.vision),
   };

@@ -5,13 +5,15 @@ import { finalAnswer, textSoFar } from "./answer.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { Fault, faultOf } from "./fault.ts";
-import { estimate, NO_USAGE, type Usage } from "./ledger.ts";
 import type { Completion, PromptMessage } from "./port.ts";
 import type { Quirks } from "./presets.ts";
 import { Received } from "./received.ts";
+import { estimate, NO_USAGE, type Usage } from "./usage.ts";
 import { bodyOf, type Prompt } from "./wire.ts";
 
 const TOKENS_PER_MESSAGE = 4;
+/** What a chat template adds to a prompt. */
+const TEMPLATE_TOKENS = 200;
 const TOKENS_PER_IMAGE = 1500;
 
 interface CompletionRequest extends Prompt {
@@ -31,7 +33,7 @@ export function completion(endpoint: Endpoint, request: CompletionRequest): Atte
 
   return {
     input: hasImages ? request.messages.map(withoutImageBytes) : request.messages,
-    worstCase: estimate(inputTokens, outputCap),
+    worstCase: estimate(mostTokens(request), outputCap),
     async send(signal) {
       try {
         for await (const chunk of chunksOf(endpoint, bodyOf(endpoint, request, outputCap), signal)) {
@@ -102,6 +104,16 @@ function estimatePrompt({ messages, tools, format }: Prompt): number {
     if (message.role === "assistant") tokens += ofJson(message.toolCalls) + ofJson(message.reasoning);
   }
   return tokens;
+}
+
+/** No tokenizer makes more tokens than bytes. Only what an image costs is a guess. */
+function mostTokens({ messages, tools, format }: Prompt): number {
+  const images = messages.flatMap(imagesOf).length;
+  return (
+    Buffer.byteLength(JSON.stringify([messages.map(withoutImageBytes), tools, format])) +
+    TEMPLATE_TOKENS +
+    images * 2 * TOKENS_PER_IMAGE
+  );
 }
 
 const imagesOf = (message: PromptMessage): { mime: string }[] => (message.role === "user" && message.images) || [];

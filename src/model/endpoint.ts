@@ -4,9 +4,7 @@ import type { Provider } from "./provider.ts";
 import type { Target } from "./settings.ts";
 
 /** A model that can be called. */
-export interface Endpoint {
-  readonly label: string;
-  readonly model: string;
+export interface Endpoint extends Target {
   readonly sdk: OpenAI;
   /** Its own copy, corrected by how the model behaves, until the process ends. */
   readonly quirks: Quirks;
@@ -20,7 +18,7 @@ export function endpointOf({ label, model, provider }: Target): Endpoint {
   const quirks = { ...provider.quirks };
   if (quirks.reasoning === "auto" && REASONS_UNTAGGED.test(model)) quirks.reasoning = "untagged";
   if (quirks.reasoning === "auto" && REASONS.test(model)) quirks.reasoning = "always";
-  return { label, model, sdk: new Sdk(provider), quirks };
+  return { label, model, provider, sdk: new Sdk(provider), quirks };
 }
 
 /** The SDK fills whatever is left unset from process.env, which would send one provider's secrets to another. */

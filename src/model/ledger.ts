@@ -1,74 +1,147 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
+import type { Amount, Shortfall } from "../core/budget.ts";
 import type { Clock } from "../core/clock.ts";
+import { Failure } from "../core/errors.ts";
+import type { Origin } from "../core/origin.ts";
 import type { Step } from "../runs/port.ts";
-import { args, type Db, prepared } from "../store/db.ts";
+import { arg, args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { modelCalls } from "../store/schema/model.ts";
+import { type Account, accountsOf, charge, NEAR, outlookOf, passedBy, shortfallOf } from "./budget/accounts.ts";
+import { Holds, type Tried } from "./budget/holds.ts";
+import { type Pricing, pricingOf } from "./budget/prices.ts";
+import type { Alarm } from "./budget/raising.ts";
+import type { BudgetSettings } from "./budget/settings.ts";
+import type { Target } from "./settings.ts";
+import type { Usage } from "./usage.ts";
 
-export interface Usage {
-  inputTokens: number;
-  /** A part of `inputTokens`. */
-  cachedTokens: number;
-  /** Reasoning included. */
-  outputTokens: number;
-  estimated: boolean;
+export interface LedgerDeps {
+  db: Db;
+  clock: Clock;
+  budget: BudgetSettings;
+  alarm: Alarm;
 }
 
-export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, estimated: false };
-
-export const estimate = (inputTokens: number, outputTokens: number): Usage => ({
-  inputTokens,
-  cachedTokens: 0,
-  outputTokens,
-  estimated: true,
-});
-
-interface Ledger {
-  /** Records an attempt before it is made. Until it is settled, and for good if it is lost, it counts as `worstCase`. */
-  reserve(step: Step, model: string, worstCase: Usage): Promise<Reservation>;
+export interface Ledger {
+  /** How the tightest budget stands, leaving out the calls under way. */
+  outlook(origin: Origin): Promise<{ share: number; tokensLeft: number }>;
+  /**
+   * Records an attempt before it is made, or fails as `overBudget`. Until it is settled, and for good if it is lost,
+   * it counts as `worstCase`.
+   */
+  reserve(step: Step, target: Target, worstCase: Usage): Promise<Reservation>;
 }
 
 interface Reservation {
   settle(outcome: "answered" | "failed", usage: Usage): Promise<void>;
 }
 
+const COUNTS = ["inputTokens", "cachedTokens", "outputTokens", "micros"] as const;
+
 const insertPending = prepared((db) =>
   db.insert(modelCalls).values({
-    ...args("id", "event", "run", "workflow", "step", "chat", "person", "background", "model", "startedAt"),
-    ...args("inputTokens", "cachedTokens", "outputTokens", "estimated"),
+    ...args("id", "event", "run", "workflow", "skill", "step", "chat", "person", "background", "model", "startedAt"),
+    ...args(...COUNTS, "estimated"),
     outcome: "pending",
   }),
 );
 
-export function ledger(db: Db, clock: Clock): Ledger {
+const settleCall = prepared((db) =>
+  db
+    .update(modelCalls)
+    .set(Object.fromEntries([...COUNTS, "estimated", "outcome", "endedAt"].map((name) => [name, sql`${arg(name)}`])))
+    .where(eq(modelCalls.id, arg("id"))),
+);
+
+const costOf = (usage: Usage, pricing: Pricing): Amount => ({
+  tokens: usage.inputTokens + usage.outputTokens,
+  micros: pricing(usage) ?? 0,
+});
+
+export function ledger({ db, clock, budget, alarm }: LedgerDeps): Ledger {
   const swept = db.update(modelCalls).set({ outcome: "lost" }).where(eq(modelCalls.outcome, "pending")).execute();
   // A failure here is reported by the first call, which waits for it.
   swept.catch(() => {});
+  const holds = new Holds();
+
+  /** Checks and charges in one transaction, so that calls made at once cannot each see the same room. */
+  async function tryToReserve(
+    tx: Db,
+    { origin }: Step,
+    cost: Amount,
+    record: () => Promise<unknown>,
+  ): Promise<Tried | { shortfall: Shortfall }> {
+    const accounts = await accountsOf(tx, budget, origin, clock.now());
+    for (const account of accounts.toReversed()) {
+      const unit = passedBy(holds.without(account), cost);
+      if (!unit) continue;
+      const shortfall = shortfallOf(account, unit, budget, clock.now());
+      if (account.kind !== "run") await alarm(tx, origin.event, account, shortfall, true);
+      return { shortfall };
+    }
+    const crowded = accounts.find((account) => passedBy(account, cost));
+    if (crowded) return { crowded: crowded.name, turn: holds.nextTurn(crowded.name) };
+    await charge(tx, accounts, cost);
+    await record();
+    const hold = { accounts, cost };
+    tx.afterCommit(() => holds.add(hold));
+    return { hold };
+  }
+
+  async function warnIfNear(tx: Db, event: string, accounts: Account[], cost: Amount): Promise<void> {
+    for (const account of accounts) {
+      const unit = account.kind === "run" ? undefined : passedBy(holds.without(account), cost, NEAR);
+      if (unit) await alarm(tx, event, account, shortfallOf(account, unit, budget, clock.now()), false);
+    }
+  }
 
   return {
-    async reserve({ key, run, origin }, model, worstCase) {
+    outlook: async (origin) =>
+      outlookOf((await accountsOf(db, budget, origin, clock.now())).map((account) => holds.without(account))),
+    async reserve(step, target, worstCase) {
+      const { event, chat, person = null, skill = null, background = false } = step.origin;
+      const pricing = await pricingOf(target, budget);
+      const reserved = costOf(worstCase, pricing);
       const id = newId();
-      await swept;
-      await insertPending(db).run({
+      const call = {
         id,
-        event: origin.event,
-        run: run.id,
-        workflow: run.name,
-        step: key,
-        chat: origin.chat,
-        person: origin.person ?? null,
-        background: origin.background ?? false,
-        model,
-        startedAt: clock.now(),
-        ...worstCase,
+        event,
+        chat,
+        person,
+        skill,
+        background,
+        run: step.run.id,
+        workflow: step.run.name,
+        step: step.key,
+      };
+      const row = { ...call, ...worstCase, micros: pricing(worstCase), model: target.label };
+      await swept;
+
+      // Room that is only reserved will mostly come free, so it is waited for and is no reason to refuse.
+      const hold = await holds.acquire(async () => {
+        step.signal.throwIfAborted();
+        const tried = await db.atomically((tx) =>
+          tryToReserve(tx, step, reserved, () => insertPending(tx).run({ ...row, startedAt: clock.now() })),
+        );
+        if ("shortfall" in tried) throw new Failure({ kind: "overBudget", ...tried.shortfall });
+        return tried;
       });
+
       return {
-        async settle(outcome, usage) {
-          await db
-            .update(modelCalls)
-            .set({ outcome, endedAt: clock.now(), ...usage })
-            .where(eq(modelCalls.id, id));
-        },
+        settle: (outcome, usage) =>
+          db
+            .atomically(async (tx) => {
+              const cost = costOf(usage, pricing);
+              await warnIfNear(tx, event, await accountsOf(tx, budget, step.origin, clock.now()), cost);
+              await charge(tx, hold.accounts, {
+                tokens: cost.tokens - reserved.tokens,
+                micros: cost.micros - reserved.micros,
+              });
+              const counts = { ...usage, estimated: Number(usage.estimated), micros: pricing(usage) };
+              await settleCall(tx).run({ id, outcome, endedAt: clock.now(), ...counts });
+              tx.afterCommit(() => holds.release(hold));
+            })
+            .finally(() => holds.release(hold)),
       };
     },
   };

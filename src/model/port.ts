@@ -1,4 +1,5 @@
 import type { ZodType } from "zod";
+import type { Origin } from "../core/origin.ts";
 import type { Step } from "../runs/port.ts";
 
 export type Tier = "fast" | "default" | "strong";
@@ -14,14 +15,26 @@ export interface Model {
   /** An answer that `schema` accepts. One that it does not is sent back for repair, once. */
   structured<T>(step: Step, request: Request & { name: string; schema: ZodType<T> }): Promise<T>;
   transcribe(step: Step, audio: { name: string; mime: string; bytes: Uint8Array }): Promise<string>;
+  /** What the window and the budgets leave room for. */
+  room(origin: Origin, tier: Tier): Promise<Room>;
   /** The most tokens that a prompt and its answer may take together. */
   contextTokens(tier: Tier): number;
   /** Whether the model is known or assumed to take such input. A refusal can still fail a call as `unsupported`. */
   takes(input: "image" | "voice"): boolean;
 }
 
+export interface Room {
+  /** Tokens, as `estimateTokens` counts them. May be negative. */
+  prompt: number;
+  answer: number;
+  /** A budget is nearly spent. */
+  tight: boolean;
+}
+
 export interface Request {
+  /** Background work gets the fast tier whatever this says, unless its skill has `pinned` it. */
   tier: Tier;
+  pinned?: boolean;
   messages: PromptMessage[];
   /** Room for the visible answer. */
   maxTokens: number;

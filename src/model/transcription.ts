@@ -4,8 +4,8 @@ import { estimateTokens } from "../core/text.ts";
 import type { Attempt } from "./attempts.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { Fault, faultOf } from "./fault.ts";
-import { estimate, NO_USAGE, type Usage } from "./ledger.ts";
 import type { Model } from "./port.ts";
+import { estimate, NO_USAGE, type Usage } from "./usage.ts";
 
 /** A voice note takes about 4 KB a second, which is some ten tokens of audio and at most five of text. */
 const BYTES_PER_INPUT_TOKEN = 400;

@@ -2,7 +2,8 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { SECOND } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
 import { type ChatId, channelOf, type PostId } from "../core/ids.ts";
-import type { Reply } from "../core/reply.ts";
+import { type Redact, redactAll } from "../core/redact.ts";
+import type { Reply, Text } from "../core/reply.ts";
 import { presentId } from "../people/moving.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
@@ -53,9 +54,9 @@ const shownAs = prepared((db) =>
 /** Everything the bot says is written here first, in the writer's transaction, and sent after the commit. */
 export class Outbox {
   readonly sender: Sender;
-  readonly #deps: SenderDeps;
+  readonly #deps: SenderDeps & { redact: Redact };
 
-  constructor(deps: SenderDeps) {
+  constructor(deps: SenderDeps & { redact: Redact }) {
     this.#deps = deps;
     this.sender = new Sender(deps);
   }
@@ -80,6 +81,17 @@ export class Outbox {
     return this.#change(db, and(eq(replies.key, key), eq(replies.draft, true)), content, false);
   }
 
+  /** Gives a draft to the run that takes the work over. */
+  async handOver(db: Db, from: string, to: string): Promise<void> {
+    const [draft] = await db
+      .update(replies)
+      .set({ key: to })
+      .where(and(eq(replies.key, from), eq(replies.draft, true)))
+      .returning();
+    // Its Stop button names the run that has ended.
+    if (draft) await this.revise(db, to, { markdown: draft.content.markdown }, { draft: true });
+  }
+
   async hasSaid(db: Db, key: string): Promise<boolean> {
     return (await finished(db).get({ key })) !== undefined;
   }
@@ -94,6 +106,7 @@ export class Outbox {
     address: Address,
     signal: AbortSignal,
     work: (show: (text: string) => void) => Promise<T>,
+    frame = (text: Text): Reply => text,
   ): Promise<T> {
     const { db, log, channels } = this.#deps;
     const mishap = (error: unknown): void => log.debug({ error: messageOf(error) }, "Progress could not be shown");
@@ -107,7 +120,7 @@ export class Outbox {
       setInterval(() => {
         if (latest === drafted || !latest.trim() || signal.aborted) return;
         drafted = latest;
-        this.draft(db, address, { markdown: `${drafted} …` }).catch(mishap);
+        this.draft(db, address, frame({ markdown: `${drafted} …` })).catch(mishap);
       }, DRAFT_EVERY),
     ];
     try {
@@ -122,13 +135,19 @@ export class Outbox {
   async #change(db: Db, which: SQL | undefined, content: Reply, draft: boolean): Promise<void> {
     const [row] = await db
       .update(replies)
-      .set({ content, draft, version: sql`${replies.version} + 1`, status: "pending" })
+      .set({
+        content: redactAll(this.#deps.redact, content),
+        draft,
+        version: sql`${replies.version} + 1`,
+        status: "pending",
+      })
       .where(which)
       .returning({ chat: replies.chat });
     if (row) db.afterCommit(() => this.sender.nudge(row.chat));
   }
 
-  #write(db: Db, address: Address, content: Reply, draft: boolean): Promise<void> {
+  #write(db: Db, address: Address, reply: Reply, draft: boolean): Promise<void> {
+    const content = redactAll(this.#deps.redact, reply);
     return db.atomically(async (tx) => {
       const chat = await presentId(tx, address.chat);
       const replyTo = chat === address.chat ? (address.post ?? null) : null;

@@ -11,7 +11,7 @@ import {
   type PersonRow,
 } from "./directory.ts";
 import { noteGroup } from "./groups.ts";
-import { kindsOfGroupWith, noteSeen } from "./membership.ts";
+import { isMember, kindsOfGroupWith, type MembershipDeps, noteSeen, refreshMembership } from "./membership.ts";
 
 export type Access =
   | { let: "in"; chat: ChatRow; person: PersonRow; justEnabled: boolean }
@@ -48,4 +48,16 @@ export async function admit(desk: Desk, told: Chat, author: Person, summons: boo
   );
   if (person.is === "person" || person.is === "guest") await noteSeen(tx, person.id, chat.id);
   return { let: "in", chat, person, justEnabled: !enabled };
+}
+
+/** Whether someone who was admitted earlier would be admitted now. */
+export async function standing(
+  deps: MembershipDeps,
+  { chat, person }: { chat: ChatRow; person: PersonRow },
+): Promise<boolean> {
+  if (person.role === "blocked" || chat.status !== "enabled") return false;
+  if (isApproved(person) || person.is === "anonymous") return true;
+  if (chat.type === "group") return isMember(deps, person.id, chat.id);
+  await refreshMembership(deps, person.id);
+  return (await kindsOfGroupWith(deps.db, person.id)).length > 0;
 }

@@ -26,6 +26,8 @@ export const adminCommand: Command = {
   needs: "admin",
   bare: /^(list|(promote|demote|approve|block|unblock|kind) \S+)$/,
   personal: isListing,
+  usage: "[help]",
+  changes: (args) => !isListing(args) && fold(args) !== "help" && "forGood",
   async run(call, args) {
     if (isListing(args)) return list(call);
     const [verb, target] = firstWord(args);

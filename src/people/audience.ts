@@ -1,10 +1,11 @@
-import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, inArray, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { ChatId } from "../core/ids.ts";
-import { arg } from "../store/db.ts";
+import { arg, type Db } from "../store/db.ts";
 import { sources } from "../store/schema/memory.ts";
 import { chats, members } from "../store/schema/people.ts";
 import { type ChatRow, findPerson, isApproved } from "./directory.ts";
 import { kindsOfGroupWith, type MembershipDeps, refreshMembership } from "./membership.ts";
+import { presentId } from "./moving.ts";
 
 declare const made: unique symbol;
 
@@ -43,3 +44,13 @@ export const held = (scope: SQLWrapper): SQL => sql`(${scope} = ${arg("here")} o
 /** True where the audience holds an item's own scope, and that of everything it was derived from. */
 export const heard = (item: SQLWrapper, scope: SQLWrapper): SQL => sql`(${held(scope)} and not exists (
   select 1 from ${sources} drawn where drawn.item = ${item} and not ${held(sql`drawn.scope`)}))`;
+
+export async function holdsAll(db: Db, audience: Audience, scopes: ChatId[]): Promise<boolean> {
+  const present = new Set(await Promise.all([...new Set(scopes)].map((scope) => presentId(db, scope))));
+  const found = await db
+    .select({ id: chats.id })
+    .from(chats)
+    .where(and(inArray(chats.id, [...present]), held(chats.id)))
+    .all(audience);
+  return found.length === present.size;
+}

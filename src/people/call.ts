@@ -35,8 +35,12 @@ export type Rank = "admin" | "owner";
 export const holds = (person: PersonRow, rank: Rank | undefined): boolean =>
   rank === undefined || (rank === "owner" ? isOwner(person) : isAdmin(person));
 
-/** An answer that shows something from memory names it. */
-export type Answer = Reply & { sources?: Source[] };
+export interface Answer extends Reply {
+  /** What it shows from memory. */
+  sources?: Source[];
+  /** Commands that would put things back as they were. */
+  undo?: string[];
+}
 
 export interface Command {
   name: keyof Words["commands"];
@@ -47,8 +51,15 @@ export interface Command {
   personal?(args: string): boolean;
   /** Does not wait behind the thread's turns. */
   urgent?: boolean;
+  /** Its arguments, as the model is told of them. A command without this can only be typed by a person. */
+  usage?: string;
+  /** What it would change. A reversible change must answer with `undo`. An object is a change that takes a rank. */
+  changes?(args: string): false | "reversibly" | "forGood" | { needs: Rank };
   run(call: Call, args: string): Promise<Answer>;
 }
+
+/** A click, and the message that was clicked on. */
+export type Press = Call & { card: Reply };
 
 export interface Pressed {
   /** What the clicked message now says. A button that it no longer has cannot be clicked again. */
@@ -60,7 +71,7 @@ export interface Pressed {
 export interface Action {
   name: string;
   needs?: Rank;
-  press(call: Call, value: unknown): Promise<Pressed>;
+  press(call: Press, value: unknown): Promise<Pressed>;
 }
 
 /** A click handler, together with the way to make buttons that reach it. */
@@ -68,7 +79,7 @@ export function action<Value>(spec: {
   name: string;
   needs?: Rank;
   value: ZodType<Value>;
-  press(call: Call, value: Value): Promise<Pressed>;
+  press(call: Press, value: Value): Promise<Pressed>;
 }): Action & { button(label: string, value: Value): { label: string; action: string; value: Value } } {
   return {
     ...spec,

@@ -36,6 +36,13 @@ export const isApproved = (person: Pick<PersonRow, "role">): boolean => person.r
 /** The owners who can be reached in a chat, which leaves out the terminal's operator. */
 export const owners = (db: Db): Promise<PersonRow[]> => db.select().from(people).where(eq(people.role, "owner"));
 
+/** The owners and admins who can be reached in a chat. */
+export const admins = (db: Db): Promise<PersonRow[]> =>
+  db
+    .select()
+    .from(people)
+    .where(inArray(people.role, ["owner", "admin"]));
+
 /** Names and titles go into prompts and lists, so each is one short line. */
 const oneLine = (name: string): string => clip(name.replaceAll(/\s+/g, " ").trim(), 64);
 

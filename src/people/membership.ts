@@ -79,3 +79,12 @@ const kinds = prepared((db) =>
 /** The kinds of group that a person was in at the last `refreshMembership`. */
 export const kindsOfGroupWith = async (db: Db, person: PersonId): Promise<ChatRow["kind"][]> =>
   (await kinds(db).all({ person })).map((group) => group.kind);
+
+export async function isMember(deps: MembershipDeps, person: PersonId, chat: ChatId): Promise<boolean> {
+  await refreshMembership(deps, person);
+  const [member] = await deps.db
+    .select()
+    .from(members)
+    .where(and(eq(members.person, person), eq(members.chat, chat)));
+  return member?.present ?? false;
+}

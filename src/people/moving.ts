@@ -1,12 +1,14 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { ChatId } from "../core/ids.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
+import { limits } from "../store/schema/budgets.ts";
 import { events } from "../store/schema/events.ts";
 import * as memory from "../store/schema/memory.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
 import { chats, members, movedChats } from "../store/schema/people.ts";
 import { runs } from "../store/schema/runs.ts";
+import { approvals } from "../store/schema/tools.ts";
 import { findChat } from "./directory.ts";
 
 const movedTo = prepared((db) =>
@@ -21,6 +23,7 @@ export const presentId = async (db: Db, chat: ChatId): Promise<ChatId> => (await
 
 /** Every table that files rows under a chat. A test holds these lists to the schema. */
 export const BY_CHAT = [
+  approvals,
   events,
   members,
   memory.messages,
@@ -53,6 +56,11 @@ export async function moveChat(tx: Db, from: ChatId, to: ChatId): Promise<void> 
     const seenAnew = sql`${members.person} in (select anew.person from ${members} anew where anew.chat = ${to})`;
     await tx.delete(members).where(and(eq(members.chat, from), seenAnew));
   }
+  await tx.delete(limits).where(eq(limits.name, `chat ${to}`));
+  await tx
+    .update(limits)
+    .set({ name: `chat ${to}` })
+    .where(eq(limits.name, `chat ${from}`));
   for (const table of BY_CHAT) await tx.update(table).set({ chat: to }).where(eq(table.chat, from));
   for (const table of BY_SCOPE) await tx.update(table).set({ scope: to }).where(eq(table.scope, from));
 }

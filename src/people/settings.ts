@@ -89,11 +89,15 @@ export function settingsCard(voices: Voices): { command: Command; actions: Actio
   const command: Command = {
     name: "settings",
     bare: /^(language|time ?zone) \S+$/,
+    usage: "[language|timezone X]",
+    changes: (args) => args !== "" && "reversibly",
     async run(call, args) {
       if (!args) return card(call);
       const wanted = localeChange(args);
       if (!wanted) return call.words.settings.usage;
-      return "unknown" in wanted ? call.words.settings.unknown[wanted.unknown] : card(await apply(call, wanted));
+      if ("unknown" in wanted) return call.words.settings.unknown[wanted.unknown];
+      const before = wanted.language ? `language ${call.language}` : `timezone ${call.timeZone}`;
+      return { ...card(await apply(call, wanted)), undo: [`settings ${before}`] };
     },
   };
   return { command, actions: [change, chooseZone] };

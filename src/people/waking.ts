@@ -8,6 +8,8 @@ const LONGEST_KEYWORD = 40;
 const wakeCommand: Command = {
   name: "wake",
   bare: /^(list|(add|remove) \S+)$/,
+  usage: "[add|remove WORD]",
+  changes: (args) => !/^(list)?$/.test(fold(args)) && "reversibly",
   async run({ tx, chat, words: { settings } }, args) {
     if (chat.type === "private") return settings.groupsOnly;
     const [verb, rest] = firstWord(args);
@@ -31,15 +33,21 @@ const wakeCommand: Command = {
       return settings.keywordLimit(MOST_KEYWORDS, LONGEST_KEYWORD);
     }
     await updateChat(tx, chat.id, { keywords });
-    return settings.keywords(keywords);
+    const changed = typed.filter((keyword) => chat.keywords.includes(keyword) !== adding);
+    return { ...settings.keywords(keywords), undo: [`wake ${adding ? "remove" : "add"} ${changed.join(",")}`] };
   },
 };
 
 const muting = (name: "mute" | "unmute"): Command => ({
   name,
+  usage: "",
+  changes: () => "reversibly",
   async run({ tx, chat, words }) {
     await updateChat(tx, chat.id, { muted: name === "mute" });
-    return name === "mute" ? words.settings.muted : words.settings.unmuted;
+    return {
+      ...(name === "mute" ? words.settings.muted : words.settings.unmuted),
+      undo: [chat.muted ? "mute" : "unmute"],
+    };
   },
 });
 

@@ -1,5 +1,7 @@
 import type { ZodType } from "zod";
+import type { Reply } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
+import type { ToolOffer } from "../model/port.ts";
 import type { Audience } from "../people/audience.ts";
 import type { Rank } from "../people/call.ts";
 import type { Scene } from "../people/voices.ts";
@@ -63,6 +65,10 @@ export interface Result {
   links?: string[];
   /** What it read from memory. */
   sources?: Source[];
+  /** Tools to offer the model from now on. */
+  offers?: ToolOffer[];
+  /** Ends the loop, and is said in place of an answer. */
+  card?: Reply;
 }
 
 /** A call that certainly did not take effect, with a message that tells the model why. */

@@ -68,7 +68,7 @@ describe.each(Object.entries(PLATFORMS))("an answer being written on %s", (_, pl
     const draft = await team.seen(team.ira, (post) => post.text === "To begin …");
     await team.send(team.ira, team.ira, "something short");
     const posts = await team.say(team.ira, team.ira, "/stop");
-    expect(team.now(draft).text).toBe("Stopped.");
+    expect(team.now(draft).text).toBe("Stopped before it was finished.");
     expect(posts.map((post) => post.text)).toEqual(["Stopped.", "OK."]);
     expect(team.model.requests[0].aborted).toBe(true);
     expect(await team.inPrivate(team.ira, "/stop")).toContain("not working on anything");

@@ -17,7 +17,10 @@ export async function fakeTerminal() {
 
   function channel({ clock }) {
     const output = { write: (text) => printed.push(text.trim()) };
-    const real = terminalChannel({ input, output, name: you.name, folder: tempFolder(), idle: async () => {} }, clock);
+    const real = terminalChannel(
+      { input, output, name: you.name, folder: tempFolder(), greet() {}, idle: async () => {} },
+      clock,
+    );
     const counting = (host) => ({ ...host, accept: (events) => host.accept(events).then(() => void unread--) });
     return { ...real, listen: (host, signal) => real.listen(counting(host), signal) };
   }

@@ -1,4 +1,5 @@
 import { onTestFinished } from "vitest";
+import { readBudgetSettings } from "../../src/model/budget/settings.ts";
 import { openAiModel } from "../../src/model/client.ts";
 import { modelFile, readModelSettings } from "../../src/model/settings.ts";
 import { modelCalls } from "../../src/store/schema/model.ts";
@@ -23,7 +24,13 @@ export function client(env, { file = {}, db = tempDb(), patient = false } = {}) 
     if (!isDeadline) waits.push(ms);
     if (isDeadline || patient) await clock.sleep(ms, signal);
   };
-  const model = openAiModel(settings, { db, clock: { now: clock.now, sleep } });
+  const model = openAiModel(settings, {
+    db,
+    clock: { now: clock.now, sleep },
+    budget: readBudgetSettings(env, {}, "UTC"),
+    alarm: async () => {},
+    redact: (text) => text,
+  });
   return {
     model,
     db,

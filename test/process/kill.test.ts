@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { CHANNELS, startProcess } from "../support/process.ts";
+import { call, script } from "../support/scripts.ts";
 import { gate, PLATFORMS } from "../support/team.ts";
 
 it.each(Object.entries(CHANNELS))(
@@ -47,4 +48,37 @@ describe.each(Object.entries(PLATFORMS))("while it is down on %s", (_, platform)
     expect(bot.screen(group)).toContain("Ira made this an open group");
     expect(model.requests).toHaveLength(2);
   });
+});
+
+it("runs an approved action once: request, kill -9, restart, click", async () => {
+  const bot = await startProcess(CHANNELS.Telegram);
+  await bot.say(bot.ira, bot.group, "@bot hello");
+  script(bot.model, "announce", call("post", { chat: bot.group.id, text: "Cake at four" }));
+  await bot.send(bot.ira, bot.ira, "announce the cake");
+  const card = await bot.seen(bot.ira, "May I do this");
+  await bot.settle();
+  await bot.restart();
+  await bot.click(bot.ira, card, "Approve");
+  await bot.seen(bot.group, "Cake at four");
+  await bot.settle();
+  await bot.restart();
+  await bot.click(bot.ira, card, "Approve");
+  await bot.settle();
+  expect(bot.platform.posts(bot.group).filter((post) => post.text.includes("Cake"))).toHaveLength(1);
+});
+
+it("charges in full a reservation that a kill has orphaned", async () => {
+  const bot = await startProcess(CHANNELS.Telegram);
+  bot.model.on("hello", { chunks: [new Promise(() => {})] }, { times: 1 });
+  await bot.send(bot.ira, bot.ira, "hello");
+  await expect.poll(() => bot.model.requests.length).toBe(1);
+  await bot.restart();
+  await bot.seen(bot.ira, "OK.");
+  const [lost, answered] = bot.query(
+    "select outcome, input_tokens + output_tokens tokens from model_calls order by id",
+  );
+  expect([lost.outcome, lost.tokens > 4096]).toEqual(["lost", true]);
+  expect(bot.query("select tokens from accounts where name like '% day'")).toEqual([
+    { tokens: lost.tokens + answered.tokens },
+  ]);
 });

@@ -7,7 +7,7 @@ import { runEngineContract } from "./contract.ts";
 runEngineContract("the SQLite engine", (clock) => {
   const db = tempDb();
   function newEngine() {
-    const engine = new SqliteEngine({ db, clock, log: testLog().log });
+    const engine = new SqliteEngine({ db, clock, log: testLog().log, redact: (text) => text });
     onTestFinished(() => engine.stop(0));
     return engine;
   }

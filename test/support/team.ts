@@ -50,7 +50,7 @@ export function query(home, sql, ...params) {
 }
 
 /** Every row of every table, for asking whether some text is stored anywhere at all. */
-export const dump = (home) =>
+const dump = (home) =>
   JSON.stringify(
     query(home, "select name from sqlite_master where type = 'table'").map(({ name }) =>
       query(home, `select * from "${name}"`),
@@ -63,7 +63,7 @@ export const dump = (home) =>
  */
 export async function startTeam(
   makePlatform = PLATFORMS.Telegram,
-  { kind = "open", env = {}, yaml = "", also = [], home = tempFolder() } = {},
+  { kind = "open", env = {}, yaml = "", also = [], extras = {}, home = tempFolder() } = {},
 ) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
   const platforms = [platform, ...also];
@@ -107,7 +107,7 @@ export async function startTeam(
         ...(await platformChannels(settings, deps)),
         ...platforms.flatMap((one) => one.channel?.(deps) ?? []),
       ];
-      bot = await startBot(settings, channels, deps);
+      bot = await startBot(settings, channels, { ...deps, ...extras });
       for (const one of platforms) one.deliverTo(`http://127.0.0.1:${port}`);
     },
     async stop() {

@@ -16,6 +16,10 @@ export const commands = english(() => ({
   mute: "Answer only commands here",
   unmute: "Answer here again",
   forget: "Take a message out of my history",
+  reject: "Turn a request down, with a reason",
+  edit: "Say what to change in a request",
+  usage: "What has been spent, and on what",
+  budget: "Show or set spending limits",
   admin: "List, promote and block people and groups",
 })).chinese(() => ({
   help: "我能做什么",
@@ -31,6 +35,10 @@ export const commands = english(() => ({
   mute: "在这里只响应命令",
   unmute: "恢复在这里回答",
   forget: "把一条消息从我的记录中删除",
+  reject: "拒绝一个请求并说明理由",
+  edit: "说明一个请求要怎么改",
+  usage: "用量及其去向",
+  budget: "查看或设置用量上限",
   admin: "查看、任命和屏蔽人员与群",
 }));
 

@@ -1,17 +1,35 @@
 import { code } from "../markdown/write.ts";
 import { access } from "./access.ts";
 import { admin } from "./admin.ts";
+import { approvals } from "./approvals.ts";
+import { budget } from "./budget.ts";
 import type { Language, Manner } from "./catalogue.ts";
 import { commands, help } from "./commands.ts";
 import { groups } from "./groups.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
 import { settings } from "./settings.ts";
+import { tools } from "./tools.ts";
 import { trouble } from "./trouble.ts";
 import { turn } from "./turn.ts";
 import { why } from "./why.ts";
 
-const topics = { access, admin, commands, groups, help, memory, roundtable, settings, trouble, turn, why };
+const topics = {
+  access,
+  admin,
+  approvals,
+  budget,
+  tools,
+  commands,
+  groups,
+  help,
+  memory,
+  roundtable,
+  settings,
+  trouble,
+  turn,
+  why,
+};
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */
 export type Words = { [Topic in keyof typeof topics]: ReturnType<(typeof topics)[Topic]["en"]> };

@@ -1,6 +1,7 @@
 import type { Trouble } from "../errors.ts";
 import { code, md } from "../markdown/write.ts";
 import type { Text } from "../reply.ts";
+import { budget } from "./budget.ts";
 import { english } from "./catalogue.ts";
 
 const [KEY, MODEL, URL, ENV] = [
@@ -10,7 +11,7 @@ const [KEY, MODEL, URL, ENV] = [
   code(".env"),
 ] as const;
 
-export const trouble = english(() => (trouble: Trouble): Text => {
+export const trouble = english((manner) => (trouble: Trouble): Text => {
   switch (trouble.kind) {
     case "noModel":
       return md`I have no model yet, so only commands work. To add one, set ${KEY} and ${MODEL} (and ${URL} for any provider but OpenAI) in ${ENV}, and restart me.`;
@@ -32,10 +33,14 @@ export const trouble = english(() => (trouble: Trouble): Text => {
       return md`I was upgraded in the middle of this and cannot continue it. Please ask again.`;
     case "cancelled":
       return md`Part of this work was stopped, so I could not finish it.`;
+    case "audienceChanged":
+      return md`Who may hear what has changed since this began, so I have not gone on with it. Please ask again.`;
+    case "overBudget":
+      return budget.en(manner).refusal(trouble);
     case "bug":
       return md`Something went wrong on my side. The details are in my log.`;
   }
-}).chinese(() => (trouble) => {
+}).chinese((manner) => (trouble) => {
   switch (trouble.kind) {
     case "noModel":
       return md`我还没有模型，目前只能使用命令。请在 ${ENV} 里设置 ${KEY} 和 ${MODEL}（OpenAI 以外的提供方还需 ${URL}），然后重启我。`;
@@ -55,6 +60,10 @@ export const trouble = english(() => (trouble: Trouble): Text => {
       return md`我在处理这件事的途中升级了，无法继续。请再问一次。`;
     case "cancelled":
       return md`这项工作有一部分被停止了，所以没能完成。`;
+    case "audienceChanged":
+      return md`这件事开始之后权限发生了变化，所以我没有继续。请再问一次。`;
+    case "overBudget":
+      return budget.zh(manner).refusal(trouble);
     case "bug":
       return md`我这边出了问题，详情记录在日志里。`;
   }

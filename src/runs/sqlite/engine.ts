@@ -2,6 +2,7 @@ import { Activity } from "../../core/activity.ts";
 import { type Clock, MINUTE, within } from "../../core/clock.ts";
 import { messageOf, troubleOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
+import type { Redact } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
 import type { Engine, OnBadEnd, StartOptions, Unfinished, Workflow } from "../port.ts";
 import { Execution, type Outcome, throughJson } from "./execution.ts";
@@ -14,6 +15,7 @@ export class SqliteEngine implements Engine {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #log: Log;
+  readonly #redact: Redact;
   readonly #running = new Activity<AbortController>();
   /** Each lane's unfinished runs. The first is running. */
   readonly #lanes = new Map<string, RunRow[]>();
@@ -22,7 +24,8 @@ export class SqliteEngine implements Engine {
   #open = false;
   #alarm = { at: 0, ring: new AbortController() };
 
-  constructor({ db, clock, log }: { db: Db; clock: Clock; log: Log }) {
+  constructor({ db, clock, log, redact }: { db: Db; clock: Clock; log: Log; redact: Redact }) {
+    this.#redact = redact;
     this.#db = db;
     this.#clock = clock;
     this.#log = log;
@@ -116,6 +119,7 @@ export class SqliteEngine implements Engine {
       db,
       clock: this.#clock,
       log,
+      redact: this.#redact,
       signal,
       outdated,
       startChild: (id, name, input) =>

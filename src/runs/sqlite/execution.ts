@@ -3,6 +3,7 @@ import { backoff, type Clock, MINUTE, SECOND } from "../../core/clock.ts";
 import { Failure, messageOf, type Trouble, troubleOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import type { Origin } from "../../core/origin.ts";
+import { type Redact, redactAll } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
 import type { Run, Step, StepOptions, Trace } from "../port.ts";
 import { parkRun, type Recorded, type RunRow, recordStep, takeSignal } from "./journal.ts";
@@ -14,6 +15,7 @@ export interface Surroundings {
   db: Db;
   clock: Clock;
   log: Log;
+  redact: Redact;
   signal: AbortSignal;
   startChild(id: string, name: string, input: unknown): Promise<void>;
   parked(until: number): void;
@@ -157,9 +159,10 @@ export class Execution implements Run {
   async #attempt(step: Step, work: (step: Step) => Promise<unknown>, retries: number): Promise<Outcome> {
     for (let failures = 1; ; failures++) {
       try {
-        return { value: throughJson(await work(step)) ?? undefined };
+        return { value: redactAll(this.#around.redact, await work(step)) ?? undefined };
       } catch (error) {
-        if (error instanceof Failure || failures > retries) return { trouble: troubleOf(error) };
+        if (error instanceof Failure || failures > retries)
+          return { trouble: redactAll(this.#around.redact, troubleOf(error)) };
         step.log.warn({ error: messageOf(error), failures }, "A step failed and will be tried again");
         await this.#around.clock.sleep(backoff(failures, SECOND, MINUTE), step.signal);
         if (step.signal.aborted) return halt();
@@ -170,7 +173,15 @@ export class Execution implements Run {
   #record(db: Db, step: Recorded, trace: Trace, startedAt: number): Promise<void> {
     const { input = null, reason = null, tokens = 0, sources = null } = trace;
     const context = { run: this.id, event: this.origin.event, startedAt, endedAt: this.#around.clock.now() };
-    return recordStep(db, { ...step, ...context, output: step.output ?? null, input, reason, tokens, sources });
+    return recordStep(db, {
+      ...step,
+      ...context,
+      output: step.output ?? null,
+      input: redactAll(this.#around.redact, input),
+      reason,
+      tokens,
+      sources,
+    });
   }
 }
 

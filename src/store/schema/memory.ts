@@ -18,6 +18,8 @@ export const messages = table(
     /** What the attachments turned out to say, once a turn has read them. */
     extract: text(),
     album: text(),
+    /** A forward, another bot's message, or an answer that drew on outside content. */
+    outside: flag().notNull(),
     /** It woke the bot, or is the bot's answer. */
     addressed: flag().notNull(),
     time: time().notNull(),

@@ -8,6 +8,7 @@ export const modelCalls = table(
     event: text().notNull(),
     run: text().notNull(),
     workflow: text().notNull(),
+    skill: text(),
     step: text().notNull(),
     chat: text().notNull(),
     person: text(),
@@ -17,6 +18,8 @@ export const modelCalls = table(
     inputTokens: count().notNull(),
     cachedTokens: count().notNull(),
     outputTokens: count().notNull(),
+    /** Millionths of a US dollar. Null where the price is not known. */
+    micros: count(),
     /** The provider reported no usage, so the counts are ours. */
     estimated: flag().notNull(),
     startedAt: time().notNull(),

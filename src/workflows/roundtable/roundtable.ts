@@ -51,7 +51,12 @@ export const roundtable =
       });
 
     await run.step("answer", (step) =>
-      db.atomically((tx) => giveAnswer(services, tx, step, result(words, title, seats, summary), asked.context)),
+      db.atomically((tx) =>
+        giveAnswer(services, tx, step, result(words, title, seats, summary), {
+          sources: asked.context.sources,
+          outside: asked.context.exposure.outside,
+        }),
+      ),
     );
   };
 

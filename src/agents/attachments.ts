@@ -1,4 +1,3 @@
-import type { Services } from "../agents/services.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Attachment } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
@@ -7,6 +6,7 @@ import type { Text } from "../core/reply.ts";
 import { clipTokens } from "../core/text.ts";
 import type { Words } from "../core/words/index.ts";
 import type { Step } from "../runs/port.ts";
+import type { Services } from "./services.ts";
 
 export const MOST_ATTACHMENTS = 10;
 const MEGABYTES = { image: 10, voice: 20, pdf: 20, text: 5 };

@@ -1,9 +1,17 @@
-import type { Services } from "../agents/services.ts";
+import type { Clock } from "../core/clock.ts";
 import type { Desk } from "../people/call.ts";
+import type { Voices } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
+import type { Outbox } from "./outbox.ts";
+
+export interface DeskDeps {
+  outbox: Outbox;
+  voices: Voices;
+  clock: Clock;
+}
 
 /** Whatever is said from this desk is filed under `event`. */
-export const deskAt = ({ outbox, voices, clock }: Services, tx: Db, event: string): Desk => ({
+export const deskAt = ({ outbox, voices, clock }: DeskDeps, tx: Db, event: string): Desk => ({
   tx,
   now: clock.now(),
   tell: async (key, to, say) => outbox.post(tx, { ...to, key, event }, say((await voices.in(tx, to.chat)).words)),

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Shortfall } from "../../core/budget.ts";
+import type { Trouble } from "../../core/errors.ts";
+import type { Button } from "../../core/reply.ts";
+import type { Words } from "../../core/words/index.ts";
+import { type DeskDeps, deskAt } from "../../outbox/desk.ts";
+import { action } from "../../people/call.ts";
+import { findChat, findPerson, owners } from "../../people/directory.ts";
+import type { Db } from "../../store/db.ts";
+import { type Account, raise } from "./accounts.ts";
+
+const RAISE = "raise";
+
+export const raiseAction = action({
+  name: RAISE,
+  needs: "owner",
+  value: z.string(),
+  async press({ tx, card, words }, account) {
+    await raise(tx, account);
+    const buttons = card.buttons?.map((row) => row.filter((button) => button.action !== RAISE));
+    return { card: { ...card, buttons: buttons?.filter((row) => row.length > 0) }, notice: words.budget.raised };
+  },
+});
+
+export const raiseButtons = (words: Words, trouble: Trouble): Button[] =>
+  trouble.kind === "overBudget" ? [raiseAction.button(words.budget.raise, trouble.account)] : [];
+
+/** Hears, in the transaction that found it, that a daily budget is nearly spent or has refused a call. */
+export type Alarm = (tx: Db, event: string, account: Account, shortfall: Shortfall, refused: boolean) => Promise<void>;
+
+/** Each owner hears of each limit once. */
+export const warnOwners =
+  (deps: DeskDeps): Alarm =>
+  async (tx, event, { whose = "" }, shortfall, refused) => {
+    const name = (await findPerson(tx, whose))?.name ?? (await findChat(tx, whose))?.title ?? "";
+    for (const { id } of await owners(tx)) {
+      await deskAt(deps, tx, event).tell(
+        `budget ${shortfall.account} ${shortfall.limit} ${id}`,
+        { chat: id },
+        (words) => ({
+          ...words.budget.warning(shortfall, name, refused),
+          buttons: [raiseButtons(words, { kind: "overBudget", ...shortfall })],
+        }),
+      );
+    }
+  };

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { Amount } from "../../core/budget.ts";
+import { SetupError } from "../../core/errors.ts";
+import { fold } from "../../core/text.ts";
+import { microsOf, tokensOf } from "./amounts.ts";
+
+const perMillion = z.number().nonnegative();
+const Price = z.strictObject({ input: perMillion, output: perMillion, cached: perMillion.optional() });
+
+/** US dollars for a million tokens. */
+export type Price = z.infer<typeof Price>;
+
+export const budgetFile = z.object({ prices: z.record(z.string(), Price).nullish() });
+
+export interface BudgetSettings {
+  /** The operator's ceilings for a day, which `/budget` cannot go above. */
+  ceiling: Partial<Amount>;
+  /** By folded model name. */
+  prices: Map<string, Price>;
+  /** Where the day begins and ends. */
+  timeZone: string;
+}
+
+export const CEILING_VARIABLES = { tokens: "SAMOVAR_DAILY_TOKENS", micros: "SAMOVAR_DAILY_USD" };
+
+export function readBudgetSettings(
+  env: Record<string, string | undefined>,
+  file: z.infer<typeof budgetFile>,
+  timeZone: string,
+): BudgetSettings {
+  function read(name: string, parse: (typed: string) => number | undefined, example: string): number | undefined {
+    const typed = env[name];
+    const value = typed === undefined ? undefined : parse(typed);
+    if (typed !== undefined && value === undefined)
+      throw new SetupError(`${name} cannot be "${typed}". Use a number such as ${example}.`);
+    return value;
+  }
+  return {
+    ceiling: {
+      tokens: read(CEILING_VARIABLES.tokens, tokensOf, "3000000 or 3m"),
+      micros: read(CEILING_VARIABLES.micros, microsOf, "15 or 7.50"),
+    },
+    prices: new Map(Object.entries(file.prices ?? {}).map(([model, price]) => [fold(model), price])),
+    timeZone,
+  };
+}

@@ -1,0 +1,81 @@
+import type { Ruling } from "../../core/approval.ts";
+import { HOUR } from "../../core/clock.ts";
+import type { Source } from "../../core/source.ts";
+import { recordSources } from "../../memory/sources.ts";
+import type { Address } from "../../outbox/address.ts";
+import type { Desk } from "../../people/call.ts";
+import { isAdmin, type PersonRow } from "../../people/directory.ts";
+import type { Runs } from "../../runs/port.ts";
+import { approvals } from "../../store/schema/tools.ts";
+import { closedCard, openCard } from "./card.ts";
+import { type Approval, changePending, pendingIn } from "./records.ts";
+
+export const APPROVAL_LASTS = 72 * HOUR;
+
+/** The topic on which the waiting run gets each `Decision`. */
+export const DECISION = "decision";
+
+export interface Decision {
+  id: string;
+  ruling: Ruling;
+  /** The name of whoever decided. */
+  by: string;
+  /** Their reason, or what they want changed. */
+  note?: string;
+}
+
+export type Question = Pick<Approval, "id" | "run" | "tool" | "shown" | "purpose" | "doubt" | "needsAdmin">;
+
+/** Puts a call before a person, on a card at `to`. Does nothing if it has been put already. */
+export async function askFor(
+  { tx, now, tell }: Desk,
+  question: Question,
+  to: Address,
+  asker: PersonRow,
+  sources: Source[],
+): Promise<void> {
+  const { key, event, chat, thread = "" } = to;
+  const [approval] = await tx
+    .insert(approvals)
+    .values({
+      ...question,
+      ...{ event, chat, thread, asker: asker.id, askerName: asker.name, cards: [{ key, chat }], askedAt: now },
+      // Nobody can be held to having been an anonymous asker.
+      needsAdmin: question.needsAdmin || asker.is === "anonymous",
+      counted: question.doubt.because !== "unknown",
+      status: "pending",
+    })
+    .onConflictDoNothing()
+    .returning();
+  if (!approval) return;
+  await recordSources(tx, approval.id, sources);
+  await tell(key, to, (words) => openCard(words, approval, { canShare: approval.needsAdmin && !isAdmin(asker) }));
+}
+
+/** Shows an approval in one more chat. */
+export async function copyCard({ tx, tell }: Desk, approval: Approval, key: string, chat: string): Promise<Approval> {
+  await tell(key, { chat }, (words) => openCard(words, approval));
+  return (await changePending(tx, approval.id, { cards: [...approval.cards, { key, chat }] })) ?? approval;
+}
+
+/** The decision, the signal to the run and the change to every card commit together. */
+export async function decide(
+  runs: Runs,
+  { tx, retell }: Desk,
+  id: string,
+  ruling: Ruling,
+  person?: PersonRow,
+  note?: string,
+): Promise<void> {
+  const approval = await changePending(tx, id, { status: ruling, decidedBy: person?.id, editor: null });
+  if (!approval) return;
+  const decision: Decision = { id, ruling, by: person?.name ?? "", note };
+  await runs.signal(approval.run, DECISION, decision, tx);
+  for (const { key, chat } of approval.cards)
+    await retell(key, chat, (words) => closedCard(words, approval, decision.by, note));
+}
+
+/** Ends whatever a run still waits for. */
+export async function lapse(runs: Runs, desk: Desk, run: string, ruling: "expired" | "withdrawn"): Promise<void> {
+  for (const { id } of await pendingIn(desk.tx, run)) await decide(runs, desk, id, ruling);
+}

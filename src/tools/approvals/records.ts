@@ -1,0 +1,82 @@
+import { and, asc, count, eq, gt, or, sql } from "drizzle-orm";
+import { MINUTE } from "../../core/clock.ts";
+import type { Place } from "../../core/ids.ts";
+import { type Audience, heard } from "../../people/audience.ts";
+import { isAdmin, type PersonRow } from "../../people/directory.ts";
+import { arg, type Db, prepared } from "../../store/db.ts";
+import { approvals } from "../../store/schema/tools.ts";
+
+export type Approval = typeof approvals.$inferSelect;
+
+const EDITING_LASTS = 10 * MINUTE;
+const isPending = eq(approvals.status, "pending");
+
+export const pendingApproval = (db: Db, id: string): Promise<Approval | undefined> =>
+  db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.id, id), isPending))
+    .get();
+
+export const pendingIn = (db: Db, run: string): Promise<Approval[]> =>
+  db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.run, run), isPending));
+
+/** Undefined if it has been decided, so the first decision wins. */
+export async function changePending(db: Db, id: string, changes: Partial<Approval>): Promise<Approval | undefined> {
+  const [changed] = await db
+    .update(approvals)
+    .set(changes)
+    .where(and(eq(approvals.id, id), isPending))
+    .returning();
+  return changed;
+}
+
+export const mayApprove = (person: PersonRow, approval: Approval): boolean =>
+  approval.needsAdmin ? isAdmin(person) : person.id === approval.asker;
+
+/** An asker can always take their own request back. */
+export const mayDecline = (person: PersonRow, approval: Approval): boolean =>
+  mayApprove(person, approval) || person.id === approval.asker;
+
+/** The pending approvals that `person` has a say in and `audience` may hear, oldest first. */
+export function waitingFor(db: Db, audience: Audience, person: PersonRow): Promise<Approval[]> {
+  const forAdmins = isAdmin(person) ? eq(approvals.needsAdmin, true) : undefined;
+  const shown = isAdmin(person) && audience.here === person.id ? eq(approvals.shared, true) : undefined;
+  return db
+    .select()
+    .from(approvals)
+    .where(
+      and(isPending, or(eq(approvals.asker, person.id), forAdmins), or(heard(approvals.id, approvals.chat), shown)),
+    )
+    .orderBy(asc(approvals.askedAt))
+    .all(audience);
+}
+
+export const editorAt = (person: string, { chat, thread = "" }: Place): string => `${person} ${chat} ${thread}`;
+
+const edited = prepared((db) =>
+  db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.editor, arg("editor")), gt(approvals.editingSince, arg("since")))),
+);
+
+/** The approval on which `person` has just pressed Edit in that place. */
+export const beingEdited = (db: Db, person: string, place: Place, now: number): Promise<Approval | undefined> =>
+  edited(db).get({ editor: editorAt(person, place), since: now - EDITING_LASTS });
+
+/** How often people have answered for each tool, and how often with a no. */
+export const rejectionRates = (db: Db): Promise<{ tool: string; decided: number; refused: number }[]> =>
+  db
+    .select({
+      tool: approvals.tool,
+      decided: count(),
+      refused: count(sql`case when ${approvals.status} <> 'approved' then 1 end`),
+    })
+    .from(approvals)
+    .where(and(gt(approvals.decidedBy, ""), eq(approvals.counted, true)))
+    .groupBy(approvals.tool)
+    .orderBy(approvals.tool);
