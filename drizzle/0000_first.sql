@@ -27,6 +27,103 @@ CREATE UNIQUE INDEX `events_by_key` ON `events` (`key`);--> statement-breakpoint
 CREATE INDEX `events_by_thread` ON `events` (`chat`,`thread`,`id`);--> statement-breakpoint
 CREATE INDEX `events_by_post` ON `events` (`chat`,`post`);--> statement-breakpoint
 CREATE INDEX `events_by_reason` ON `events` (`chat`,`reason`,`received_at`);--> statement-breakpoint
+CREATE TABLE `cases` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`kind` text NOT NULL,
+	`trigger` text NOT NULL,
+	`details` text NOT NULL,
+	`author` text NOT NULL,
+	`author_name` text NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `cases_by_scope` ON `cases` (`scope`);--> statement-breakpoint
+CREATE TABLE `compactions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`session` text NOT NULL,
+	`up_to` text NOT NULL,
+	`decisions` text NOT NULL,
+	`open_questions` text NOT NULL,
+	`outside` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `compactions_by_session` ON `compactions` (`session`,`up_to`);--> statement-breakpoint
+CREATE TABLE `constraints` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`session` text NOT NULL,
+	`message` text NOT NULL,
+	`author_name` text NOT NULL,
+	`text` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `constraints_by_session` ON `constraints` (`session`);--> statement-breakpoint
+CREATE TABLE `edges` (
+	`from` text NOT NULL,
+	`type` text NOT NULL,
+	`to` text NOT NULL,
+	PRIMARY KEY(`from`, `type`, `to`)
+);
+--> statement-breakpoint
+CREATE INDEX `edges_by_target` ON `edges` (`to`);--> statement-breakpoint
+CREATE TABLE `facts` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`text` text NOT NULL,
+	`kind` text NOT NULL,
+	`subject` text NOT NULL,
+	`speaker` text NOT NULL,
+	`speaker_name` text NOT NULL,
+	`source` text NOT NULL,
+	`thread` text NOT NULL,
+	`post` text,
+	`quote` text NOT NULL,
+	`confidence` text NOT NULL,
+	`status` text NOT NULL,
+	`time` integer NOT NULL,
+	`until` integer,
+	`checked_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `facts_by_scope` ON `facts` (`scope`,`time`);--> statement-breakpoint
+CREATE INDEX `facts_by_speaker` ON `facts` (`speaker`);--> statement-breakpoint
+CREATE INDEX `facts_by_source` ON `facts` (`source`);--> statement-breakpoint
+CREATE TABLE `instructions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`author` text NOT NULL,
+	`for_all` integer NOT NULL,
+	`text` text NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `instructions_by_scope` ON `instructions` (`scope`);--> statement-breakpoint
+CREATE TABLE `notices` (
+	`id` text PRIMARY KEY NOT NULL,
+	`person` text NOT NULL,
+	`scope` text NOT NULL,
+	`about` text NOT NULL,
+	`content` text NOT NULL,
+	`read` integer DEFAULT false NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `notices_by_person` ON `notices` (`person`);--> statement-breakpoint
+CREATE INDEX `notices_by_subject` ON `notices` (`about`);--> statement-breakpoint
+CREATE TABLE `tombstones` (
+	`chat` text NOT NULL,
+	`post` text NOT NULL,
+	PRIMARY KEY(`chat`, `post`)
+);
+--> statement-breakpoint
+CREATE TABLE `uses` (
+	`item` text PRIMARY KEY NOT NULL,
+	`count` integer NOT NULL,
+	`last_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `fresh_starts` (
 	`chat` text NOT NULL,
 	`thread` text NOT NULL,
@@ -48,6 +145,7 @@ CREATE TABLE `messages` (
 	`album` text,
 	`outside` integer NOT NULL,
 	`addressed` integer NOT NULL,
+	`distilled` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL,
 	`stored_at` integer NOT NULL
 );
@@ -63,6 +161,7 @@ CREATE TABLE `next_steps` (
 	`text` text NOT NULL,
 	`owner_name` text,
 	`owner` text,
+	`due` integer NOT NULL,
 	`read` integer DEFAULT false NOT NULL,
 	`done` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL
@@ -77,7 +176,8 @@ CREATE TABLE `notes` (
 	`topic` text NOT NULL,
 	`slug` text NOT NULL,
 	`text` text NOT NULL,
-	`author` text NOT NULL,
+	`author` text,
+	`author_name` text NOT NULL,
 	`current` integer NOT NULL,
 	`time` integer NOT NULL
 );
@@ -121,10 +221,11 @@ CREATE TABLE `sources` (
 	`item` text NOT NULL,
 	`scope` text NOT NULL,
 	`ids` text NOT NULL,
+	`time` integer NOT NULL,
 	PRIMARY KEY(`item`, `scope`)
 );
 --> statement-breakpoint
-CREATE INDEX `sources_by_scope` ON `sources` (`scope`);--> statement-breakpoint
+CREATE INDEX `sources_by_time` ON `sources` (`time`);--> statement-breakpoint
 CREATE TABLE `model_calls` (
 	`id` text PRIMARY KEY NOT NULL,
 	`event` text NOT NULL,
@@ -188,11 +289,19 @@ CREATE TABLE `chats` (
 	`wake_mode` text DEFAULT 'normal' NOT NULL,
 	`keywords` text DEFAULT '[]' NOT NULL,
 	`learns_from` text DEFAULT 'everything' NOT NULL,
+	`retention_days` integer,
 	`language` text,
 	`time_zone` text
 );
 --> statement-breakpoint
 CREATE INDEX `chats_by_kind` ON `chats` (`kind`);--> statement-breakpoint
+CREATE TABLE `expectations` (
+	`who` text PRIMARY KEY NOT NULL,
+	`command` text NOT NULL,
+	`subject` text NOT NULL,
+	`since` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `members` (
 	`person` text NOT NULL,
 	`chat` text NOT NULL,
@@ -217,7 +326,9 @@ CREATE TABLE `people` (
 	`language` text,
 	`time_zone` text,
 	`platform_language` text,
-	`platform_time_zone` text
+	`platform_time_zone` text,
+	`linked` text,
+	`forgotten_at` integer
 );
 --> statement-breakpoint
 CREATE INDEX `people_by_role` ON `people` (`role`);--> statement-breakpoint
@@ -274,6 +385,7 @@ CREATE TABLE `steps` (
 	PRIMARY KEY(`run`, `position`)
 );
 --> statement-breakpoint
+CREATE INDEX `steps_by_time` ON `steps` (`ended_at`);--> statement-breakpoint
 CREATE TABLE `approvals` (
 	`id` text PRIMARY KEY NOT NULL,
 	`run` text NOT NULL,
@@ -290,13 +402,10 @@ CREATE TABLE `approvals` (
 	`shared` integer DEFAULT false NOT NULL,
 	`counted` integer NOT NULL,
 	`cards` text NOT NULL,
-	`editor` text,
-	`editing_since` integer,
 	`status` text NOT NULL,
 	`decided_by` text,
 	`asked_at` integer NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `approvals_by_run` ON `approvals` (`run`);--> statement-breakpoint
-CREATE INDEX `approvals_by_status` ON `approvals` (`status`);--> statement-breakpoint
-CREATE INDEX `approvals_by_editor` ON `approvals` (`editor`);
+CREATE INDEX `approvals_by_status` ON `approvals` (`status`);

@@ -6,7 +6,7 @@ import { sources } from "../store/schema/memory.ts";
 const insert = prepared((db) =>
   db
     .insert(sources)
-    .values(args("item", "scope", "ids"))
+    .values(args("item", "scope", "ids", "time"))
     .onConflictDoNothing(),
 );
 

@@ -4,7 +4,7 @@ import { english } from "./catalogue.ts";
 type Role = "operator" | "owner" | "admin" | "approved" | "none" | "waiting" | "rejected" | "blocked";
 type Kind = "open" | "private" | "guest";
 type Person = { id: string; name: string; role: Role };
-type Group = { id: string; title: string; kind: Kind; status: "enabled" | "blocked" | "removed" };
+type Group = { id: string; title: string; kind: Kind; status: "enabled" | "blocked" | "removed" | "imported" };
 
 const entry = (name: string, id: string, standing: string) => md`${name} (${code(id)}): ${standing}`;
 const stateOf = (group: Group) => (group.status === "enabled" ? group.kind : group.status);
@@ -20,7 +20,7 @@ export const admin = english(({ cmd }) => {
     rejected: "rejected",
     blocked: "blocked",
   };
-  const states = { open: "open", private: "private", guest: "guest", blocked: "blocked", removed: "I was removed" };
+  const states = { open: "open", private: "private", guest: "guest", blocked: "blocked", removed: "I was removed", imported: "imported" };
   const usage = bullets([
     md`${cmd("admin")} lists people and groups`,
     md`${cmd("admin promote NAME")} or ${code("demote")}: appoint admins (owners only)`,
@@ -62,7 +62,7 @@ export const admin = english(({ cmd }) => {
     rejected: "已拒绝",
     blocked: "已屏蔽",
   };
-  const states = { open: "开放群", private: "私密群", guest: "访客群", blocked: "已屏蔽", removed: "我已被移出" };
+  const states = { open: "开放群", private: "私密群", guest: "访客群", blocked: "已屏蔽", removed: "我已被移出", imported: "已导入" };
   return {
     usage: bullets([
       md`${cmd("admin")} 列出人员和群`,

@@ -22,6 +22,8 @@ export const messages = table(
     outside: flag().notNull(),
     /** It woke the bot, or is the bot's answer. */
     addressed: flag().notNull(),
+    /** It has been read for facts. */
+    distilled: flag().notNull().default(false),
     time: time().notNull(),
     storedAt: time().notNull(),
   },
@@ -35,8 +37,8 @@ export const messages = table(
 /** What a derived item was made from, by scope. Only a reader who holds all of its scopes may read the item. */
 export const sources = table(
   "sources",
-  { item: text().notNull(), scope: text().notNull(), ids: json<string[]>().notNull() },
-  (row) => [primaryKey({ columns: [row.item, row.scope] }), index("sources_by_scope").on(row.scope)],
+  { item: text().notNull(), scope: text().notNull(), ids: json<string[]>().notNull(), time: time().notNull() },
+  (row) => [primaryKey({ columns: [row.item, row.scope] }), index("sources_by_time").on(row.time)],
 );
 
 export const profileEntries = table(
@@ -63,7 +65,9 @@ export const notes = table(
     /** The topic, folded for comparison. */
     slug: text().notNull(),
     text: text().notNull(),
-    author: text().notNull(),
+    /** Null for a note that the bot keeps from facts. */
+    author: text(),
+    authorName: text().notNull(),
     current: flag().notNull(),
     time: time().notNull(),
   },
@@ -123,6 +127,7 @@ export const nextSteps = table(
     text: text().notNull(),
     ownerName: text(),
     owner: text(),
+    due: time().notNull(),
     /** Its owner has seen it in their inbox. */
     read: flag().notNull().default(false),
     done: flag().notNull().default(false),

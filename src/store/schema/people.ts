@@ -1,5 +1,5 @@
 import type { Language } from "../../core/words/catalogue.ts";
-import { flag, index, json, oneOf, primaryKey, table, text, time } from "../kit.ts";
+import { count, flag, index, json, oneOf, primaryKey, table, text, time } from "../kit.ts";
 
 export const people = table(
   "people",
@@ -16,6 +16,10 @@ export const people = table(
     timeZone: text(),
     platformLanguage: text(),
     platformTimeZone: text(),
+    /** The same person's account on the other platform. */
+    linked: text(),
+    /** They had everything of theirs forgotten then, and no import may bring back what they said before. */
+    forgottenAt: time(),
   },
   (row) => [index("people_by_role").on(row.role)],
 );
@@ -26,7 +30,8 @@ export const chats = table(
     id: text().primaryKey(),
     type: oneOf<"private" | "group">().notNull(),
     title: text().notNull(),
-    status: oneOf<"enabled" | "blocked" | "removed">().notNull(),
+    /** An `imported` chat has a past, but the bot has never been enabled in it. */
+    status: oneOf<"enabled" | "blocked" | "removed" | "imported">().notNull(),
     enabledAt: time().notNull(),
     /** Matters for groups only. */
     kind: oneOf<"open" | "private" | "guest">().notNull().default("guest"),
@@ -37,6 +42,8 @@ export const chats = table(
     wakeMode: oneOf<"mentions" | "normal" | "attentive">().notNull().default("normal"),
     keywords: json<string[]>().notNull().default([]),
     learnsFrom: oneOf<"everything" | "addressed" | "nothing">().notNull().default("everything"),
+    /** Talk is deleted after this many days. Null keeps it. */
+    retentionDays: count(),
     language: oneOf<Language>(),
     timeZone: text(),
   },
@@ -61,3 +68,13 @@ export const members = table(
 
 /** Small named values: the pairing code, and each channel's cursors. */
 export const values = table("named_values", { name: text().primaryKey(), value: text().notNull() });
+
+/** A button has asked a person for words. Their next message in that place goes to `command`. */
+export const expectations = table("expectations", {
+  /** The person, the chat and the thread. */
+  who: text().primaryKey(),
+  command: text().notNull(),
+  /** The id of what the words are about. */
+  subject: text().notNull(),
+  since: time().notNull(),
+});

@@ -52,7 +52,7 @@ export const steps = table(
     startedAt: time().notNull(),
     endedAt: time().notNull(),
   },
-  (row) => [primaryKey({ columns: [row.run, row.position] })],
+  (row) => [primaryKey({ columns: [row.run, row.position] }), index("steps_by_time").on(row.endedAt)],
 );
 
 export const signals = table(

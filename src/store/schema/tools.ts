@@ -26,9 +26,6 @@ export const approvals = table(
     counted: flag().notNull(),
     /** Every message that shows it. */
     cards: json<{ key: string; chat: string }[]>().notNull(),
-    /** Who pressed Edit, and where. Their next message there says what to change. */
-    editor: text(),
-    editingSince: time(),
     status: oneOf<"pending" | Ruling>().notNull(),
     decidedBy: text(),
     askedAt: time().notNull(),
@@ -36,6 +33,5 @@ export const approvals = table(
   (row) => [
     index("approvals_by_run").on(row.run),
     index("approvals_by_status").on(row.status),
-    index("approvals_by_editor").on(row.editor),
   ],
 );
