@@ -14,6 +14,8 @@ export interface Channel<Page = unknown> extends Inlet, Outlet<Page> {
   readonly hidesDeletions?: boolean;
   /** What people type to mention the bot. Final once `connect` has succeeded. */
   handle(): string;
+  /** Pure. The address at which a chat's members can open a message, where the platform has one. */
+  linkTo?(place: Place, post: PostId): string | undefined;
 }
 
 interface Inlet {
@@ -30,6 +32,11 @@ interface Inlet {
   download(attachment: Attachment, maxBytes: number, signal: AbortSignal): Promise<Uint8Array>;
   /** What was said in a thread, oldest first, on platforms that tell. */
   pastOf?(place: Required<Place>): Promise<Message[]>;
+  /**
+   * What was said in a chat from `since` on, thread replies included. The newest page comes first, and each page is
+   * oldest first. It waits out rate limits, and rejects once `signal` aborts.
+   */
+  historyOf?(chat: ChatId, since: number, signal: AbortSignal): AsyncIterable<Message[]>;
   /** Whether the platform keeps a group's ordinary talk from the bot. */
   isDeafIn?(chat: ChatId): Promise<boolean>;
 }

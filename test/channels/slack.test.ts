@@ -349,6 +349,56 @@ describe("reading", () => {
   });
 });
 
+describe("the past", () => {
+  const pagesOf = async (history) => {
+    const all = [];
+    for await (const page of history) all.push(page);
+    return all;
+  };
+
+  it("comes in pages from a given time on, with new replies to old threads, after waiting out a 429", async () => {
+    const { slack, channel, clock, ira, max, room } = await workspace();
+    const old = slack.sayBeforeBot(ira, room, "too old");
+    const lines = Array.from({ length: 20 }, (_, n) => `line ${n}`);
+    for (const line of lines) await slack.say(ira, room, line);
+    await slack.say(max, room, "late reply", { thread: old.id });
+    await slack.join(slack.person("Zoe"), room);
+    slack.failMethod("conversations.replies", { retryAfter: 30 });
+
+    const sleep = vi.spyOn(clock, "sleep");
+    const reading = pagesOf(channel.historyOf(room.id, Date.now() - MINUTE, never()));
+    await expect.poll(() => sleep.mock.calls.map(([ms]) => ms)).toContain(30 * SECOND);
+    clock.jump(30 * SECOND);
+    const pages = await reading;
+    expect(pages.map((page) => page.map(({ text }) => text))).toEqual([
+      lines.slice(6),
+      [...lines.slice(0, 6), "late reply"],
+    ]);
+    expect(pages[1].at(-1)).toMatchObject({ chat: { id: room.id }, thread: old.id, author: { name: "Max" } });
+  });
+
+  it("stops when told to, and reports a channel that is closed to the bot", async () => {
+    const { slack, channel, ira, room } = await workspace();
+    await expect(pagesOf(channel.historyOf(room.id, 0, AbortSignal.abort()))).rejects.toThrow("aborted");
+    await slack.removeBot(ira, room);
+    await expect(pagesOf(channel.historyOf(room.id, 0, never()))).rejects.toThrow("not_in_channel");
+  });
+
+  it("has permalinks, in direct messages once their conversation is known", async () => {
+    const { channel, ira, room } = await workspace();
+    await channel.connect();
+    const archive = `https://team.slack.test/archives/${local(room)}`;
+    expect(channel.linkTo({ chat: room.id }, "1700000000.000100")).toBe(`${archive}/p1700000000000100`);
+    expect(channel.linkTo({ chat: room.id, thread: "1700000000.000100" }, "1700000009.000200")).toBe(
+      `${archive}/p1700000009000200?thread_ts=1700000000.000100&cid=${local(room)}`,
+    );
+    expect(channel.linkTo({ chat: room.id }, "moved:1700000000.000100")).toBeUndefined();
+    expect(channel.linkTo({ chat: ira.id }, "1700000000.000100")).toBeUndefined();
+    await channel.send({ chat: ira.id }, channel.render(parseMarkdown("hi"), [])[0]);
+    expect(channel.linkTo({ chat: ira.id }, "1700000000.000100")).toMatch(/archives\/D\d+\/p1700000000000100$/);
+  });
+});
+
 describe("files", () => {
   const notes = { kind: "file", name: "notes.txt", mime: "text/plain", data: Buffer.from("0123456789") } as const;
 

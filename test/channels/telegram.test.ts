@@ -663,6 +663,23 @@ describe("what the bot sends", () => {
   });
 });
 
+describe("links", () => {
+  it.each([
+    [{ chat: "telegram:-1001234567890" }, "7", "https://t.me/c/1234567890/7"],
+    [{ chat: "telegram:-1001234567890", thread: "3" }, "7", "https://t.me/c/1234567890/3/7"],
+    [{ chat: "telegram:-1001234567890" }, "moved:7", undefined],
+    [{ chat: "telegram:-1004567" }, "7", undefined],
+    [{ chat: "telegram:42" }, "7", undefined],
+    [{ chat: "telegram:42+43" }, "7", undefined],
+  ])("in %j to post %s: %s", async (place, post, link) => {
+    const telegram = await fakeTelegram();
+    onTestFinished(telegram.close);
+    const { TELEGRAM_BOT_TOKEN: token, TELEGRAM_API_ROOT: apiRoot } = telegram.env;
+    const { channel } = await channelFor({ token, apiRoot });
+    expect(channel.linkTo(place, post)).toBe(link);
+  });
+});
+
 describe("downloads", () => {
   it("fetches a file, and stops at the cap whatever size was reported", async () => {
     const { telegram, channel, heard, ira } = await setUp();

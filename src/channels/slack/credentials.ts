@@ -7,6 +7,8 @@ export interface Self {
   name: string;
   bot?: string;
   team?: string;
+  /** The workspace's address. */
+  url?: string;
 }
 
 const FIXES = {
@@ -33,10 +35,10 @@ async function tryToken<Answer>(variable: Variable, client: Client, call: () => 
 }
 
 export async function identify(client: Client): Promise<Self> {
-  const { user_id, user, bot_id, team_id } = await tryToken("SLACK_BOT_TOKEN", client, () => client.auth.test());
+  const { user_id, user, bot_id, team_id, url } = await tryToken("SLACK_BOT_TOKEN", client, () => client.auth.test());
   // App-level tokens and people's tokens pass auth.test too.
   if (!user_id || client.token?.startsWith("xoxp-")) throw refused("SLACK_BOT_TOKEN", "not a bot token");
-  return { user: user_id, name: user ?? user_id, bot: bot_id, team: team_id };
+  return { user: user_id, name: user ?? user_id, bot: bot_id, team: team_id, url };
 }
 
 export async function checkAppToken(client: Client): Promise<void> {

@@ -22,6 +22,8 @@ export interface Directory {
   opening(channel: string, thread: string): Promise<SlackMessage[]>;
   /** Slack's id for the conversation behind a chat. */
   channelOf(chat: ChatId): Promise<string>;
+  /** The same without asking Slack, so unset for a private chat that has been quiet since the start. */
+  knownChannelOf(chat: ChatId): string | undefined;
 }
 
 export const idOf = (slackId: string): string => `slack:${slackId}`;
@@ -79,6 +81,7 @@ export function directory(
     forget: conversations.forget,
     file: files.get,
     opening: async (channel, thread) => (await openings.get(`${channel} ${thread}`)) ?? [],
+    knownChannelOf: (chat) => (isPrivate(chat) ? directChannels.get(localPart(chat)) : localPart(chat)),
     async channelOf(chat) {
       const id = localPart(chat);
       if (!isPrivate(chat)) return id;

@@ -3,8 +3,8 @@ import { type Clock, DAY, MINUTE, SECOND } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { ChatId } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import { type Client, refuse } from "./client.ts";
-import { type Attempt, recentIn } from "./history.ts";
+import type { Client } from "./client.ts";
+import { patiently, recentIn } from "./history.ts";
 import { readEdit, readMessage } from "./messages.ts";
 import { type SlackMessage, timeOf } from "./payloads.ts";
 import type { Reader } from "./text.ts";
@@ -35,22 +35,8 @@ export function gap(
   let behind = true;
   const timeAt = async (cursor: string): Promise<number> => Number(await host.cursors.get(cursor)) || 0;
 
-  const patiently =
-    (signal: AbortSignal): Attempt =>
-    async (call) => {
-      for (;;) {
-        signal.throwIfAborted();
-        try {
-          return await call().catch(refuse);
-        } catch (error) {
-          if (!(error instanceof Refusal) || error.reason.because !== "rateLimited") throw error;
-          await clock.sleep(error.reason.waitMs, signal);
-        }
-      }
-    };
-
   async function fetchChat(chat: ChatId, since: number, reading: Reader, signal: AbortSignal): Promise<void> {
-    const attempt = patiently(signal);
+    const attempt = patiently(clock, signal);
     const channel = await attempt(() => reading.directory.channelOf(chat));
     const recent = await recentIn(client, attempt, { channel, since });
     // The bot may have been removed and added again within the gap.

@@ -1,8 +1,25 @@
-import { type Client, pages } from "./client.ts";
+import { Refusal } from "../../core/channel.ts";
+import type { Clock } from "../../core/clock.ts";
+import { type Client, pages, refuse } from "./client.ts";
 import { messagesIn, type SlackMessage, timeOf } from "./payloads.ts";
 
 /** Makes one call to Slack, and decides what to do about a refusal. */
-export type Attempt = <Answer>(call: () => Promise<Answer>) => Promise<Answer>;
+type Attempt = <Answer>(call: () => Promise<Answer>) => Promise<Answer>;
+
+/** Waits out rate limits for as long as Slack asks. */
+export const patiently =
+  (clock: Clock, signal: AbortSignal): Attempt =>
+  async (call) => {
+    for (;;) {
+      signal.throwIfAborted();
+      try {
+        return await call().catch(refuse);
+      } catch (error) {
+        if (!(error instanceof Refusal) || error.reason.because !== "rateLimited") throw error;
+        await clock.sleep(error.reason.waitMs, signal);
+      }
+    }
+  };
 
 const PAGE = 200;
 /** Slack cannot list threads by activity, so this many earlier messages are checked for new replies. */
@@ -27,23 +44,33 @@ export async function threadIn(
   return oldestFirst(messages);
 }
 
-/** Everything said in a conversation from `since` on, threads included, and some of the main line before that. */
-export async function recentIn(
+type Stretch = { channel: string; since: number };
+
+/** Pages of the main line, newest first, each with its threads' replies from `since` on. They reach back past `since`. */
+export async function* pagesIn(
   client: Client,
   attempt: Attempt,
-  { channel, since }: { channel: string; since: number },
-): Promise<SlackMessage[]> {
-  const mainLine: SlackMessage[] = [];
+  { channel, since }: Stretch,
+): AsyncGenerator<SlackMessage[]> {
   const fetchPage = (cursor?: string) => attempt(() => client.conversations.history({ channel, cursor, limit: PAGE }));
+  let earlier = 0;
   for await (const page of pages(fetchPage)) {
-    mainLine.push(...messagesIn(page));
-    if (mainLine.filter(({ ts }) => timeOf(ts) < since).length >= LOOK_BEHIND) break;
-  }
-  const threads: SlackMessage[][] = [];
-  for (const { ts, latest_reply } of mainLine) {
-    if (latest_reply && timeOf(latest_reply) >= since) {
-      threads.push(await threadIn(client, attempt, { channel, ts, since }));
+    const mainLine = messagesIn(page);
+    const threads: SlackMessage[][] = [];
+    for (const { ts, latest_reply } of mainLine) {
+      if (latest_reply && timeOf(latest_reply) >= since) {
+        threads.push(await threadIn(client, attempt, { channel, ts, since }));
+      }
     }
+    yield oldestFirst([...mainLine, ...threads.flat()]);
+    earlier += mainLine.filter(({ ts }) => timeOf(ts) < since).length;
+    if (earlier >= LOOK_BEHIND) return;
   }
-  return oldestFirst([...mainLine, ...threads.flat()]);
+}
+
+/** Everything said in a conversation from `since` on, threads included, and some of the main line before that. */
+export async function recentIn(client: Client, attempt: Attempt, stretch: Stretch): Promise<SlackMessage[]> {
+  const all: SlackMessage[][] = [];
+  for await (const page of pagesIn(client, attempt, stretch)) all.push(page);
+  return oldestFirst(all.flat());
 }

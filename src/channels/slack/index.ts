@@ -9,11 +9,13 @@ import { checkAppToken, identify, type Self } from "./credentials.ts";
 import { isPrivate, directory as openDirectory } from "./directory.ts";
 import { download } from "./download.ts";
 import { gap as watchGap } from "./gap.ts";
-import { threadIn } from "./history.ts";
+import { pagesIn, patiently, threadIn } from "./history.ts";
 import { serveEvents } from "./http.ts";
 import { inbox as openInbox } from "./inbox.ts";
 import { readMessage } from "./messages.ts";
 import { outlet } from "./outlet.ts";
+import { timeOf } from "./payloads.ts";
+import { permalink } from "./permalink.ts";
 import type { Page } from "./render.ts";
 import { listenOnSocket } from "./socket.ts";
 import type { Reader } from "./text.ts";
@@ -39,6 +41,7 @@ export function slackChannel(settings: Settings, deps: { clock: Clock; log: Log 
     name: "slack",
     commandPrefix: "/samovar ",
     handle: () => `@${self?.name ?? "samovar"}`,
+    linkTo: ({ chat, thread }, post) => permalink(self?.url, directory.knownChannelOf(chat), post, thread),
     ...outlet(client, directory),
 
     async connect() {
@@ -78,6 +81,19 @@ export function slackChannel(settings: Settings, deps: { clock: Clock; log: Log 
       const [reading, id] = await Promise.all([reader(), directory.channelOf(chat)]);
       const messages = await threadIn(client, (call) => call().catch(refuse), { channel: id, ts: thread });
       return (await Promise.all(messages.map((message) => readMessage(id, message, reading)))).flat();
+    },
+
+    async *historyOf(chat, since, signal) {
+      const attempt = patiently(clock, signal);
+      const [reading, id] = await Promise.all([attempt(reader), attempt(() => directory.channelOf(chat))]);
+      // A reply that was also sent to the channel comes once on the main line and once in its thread.
+      const given = new Set<string>();
+      for await (const page of pagesIn(client, attempt, { channel: id, since })) {
+        const fresh = page.filter(({ ts }) => timeOf(ts) >= since && !given.has(ts));
+        for (const { ts, subtype } of fresh) if (subtype === "thread_broadcast") given.add(ts);
+        const messages = (await Promise.all(fresh.map((message) => readMessage(id, message, reading)))).flat();
+        if (messages.length > 0) yield messages;
+      }
     },
   };
   return channel;

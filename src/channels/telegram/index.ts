@@ -4,7 +4,7 @@ import { SetupError } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import { forGrammy, newClient } from "./client.ts";
 import { downloader } from "./download.ts";
-import { isPrivate, numberOf } from "./ids.ts";
+import { isPrivate, linkTo, numberOf } from "./ids.ts";
 import { listen, type Webhook } from "./listen.ts";
 import { outlet } from "./outlet.ts";
 import { isPresent } from "./people.ts";
@@ -36,6 +36,7 @@ export function telegramChannel(settings: Settings, { clock, log }: { clock: Clo
     commandPrefix: "/",
     hidesDeletions: true,
     handle: () => `@${me?.username ?? "bot"}`,
+    linkTo,
     ...outlet(api, log),
     download: downloader(api, account),
 

@@ -66,7 +66,13 @@ export function webMethods(
   }
 
   return {
-    "auth.test": () => ({ team_id: TEAM, user: BOT.name, user_id: BOT.user, bot_id: BOT.id }),
+    "auth.test": () => ({
+      url: "https://team.slack.test/",
+      team_id: TEAM,
+      user: BOT.name,
+      user_id: BOT.user,
+      bot_id: BOT.id,
+    }),
     "users.info"(args) {
       const { id, name, bot, guest, outsider, language } = slack.users.get(args.user) ?? refuse("user_not_found");
       const user = {
