@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
-import { program } from "commander";
+import { InvalidArgumentError, Option, program } from "commander";
 import { SetupError } from "../core/errors.ts";
 import { redactor } from "../core/redact.ts";
 import { type Env, readEnv, readSettings, type Settings } from "./settings.ts";
@@ -8,7 +8,7 @@ import { type Env, readEnv, readSettings, type Settings } from "./settings.ts";
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 
 /** Runs a command with the settings, and ends the process with it: a platform's library may hold sockets open. */
-const withSettings = (command: (settings: Settings, env: Env) => Promise<void>) => async (): Promise<void> => {
+async function withSettings(command: (settings: Settings, env: Env) => Promise<void>): Promise<void> {
   let redact = redactor([]);
   const die = (error: unknown): void => {
     console.error(
@@ -24,11 +24,11 @@ const withSettings = (command: (settings: Settings, env: Env) => Promise<void>) 
     const settings = readSettings(env);
     redact = redactor(settings.secrets);
     await command(settings, env);
-    process.stdout.write("", () => process.exit(0));
+    process.stdout.write("", () => process.exit());
   } catch (error) {
     die(error);
   }
-};
+}
 
 const NO_PLATFORM =
   "No platform is set up, so only the terminal is served.\nTo add one, set TELEGRAM_BOT_TOKEN or SLACK_BOT_TOKEN in .env.";
@@ -36,12 +36,17 @@ const NO_PLATFORM =
 const chat = async (settings: Settings, env: Env, ...remarks: string[]): Promise<void> =>
   (await import("./serve.ts")).chat(settings, env.USER ?? env.USERNAME ?? "Operator", remarks);
 
+function wholeNumber(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, such as 10.");
+  return Number(typed);
+}
+
 program.name("samovar").description(description).version(version);
 
 program
   .command("start")
   .description("run every configured channel; with none, the terminal chat")
-  .action(
+  .action(() =>
     withSettings(async (settings, env) =>
       settings.telegram || settings.slack
         ? (await import("./serve.ts")).serve(settings)
@@ -49,6 +54,29 @@ program
     ),
   );
 
-program.command("chat").description("chat in the terminal, or answer the lines of a pipe").action(withSettings(chat));
+program
+  .command("chat")
+  .description("chat in the terminal, or answer the lines of a pipe")
+  .action(() => withSettings(chat));
+
+program
+  .command("import")
+  .description("load a Slack export, a Telegram Desktop export or JSON Lines into memory")
+  .argument("<path>", "a zip, a folder or a file")
+  .addOption(new Option("--dates <order>", "how to read a date such as 01/02/2024").choices(["dmy", "mdy"]))
+  .action((path, options) =>
+    withSettings(async (settings) => (await import("./import.ts")).importPath(settings, path, options)),
+  );
+
+program
+  .command("search")
+  .description("search memory as the bot does")
+  .argument("[query]", "without one, each line of standard input is a query")
+  .option("--chat <id>", "only what this chat may hear")
+  .option("--limit <n>", "how many hits to give", wholeNumber, 10)
+  .option("--json", "print one JSON array for each query")
+  .action((query, options) =>
+    withSettings(async (settings) => (await import("./search.ts")).search(settings, query, options)),
+  );
 
 await program.parseAsync();

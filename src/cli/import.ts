@@ -1,0 +1,96 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { SingleBar } from "cli-progress";
+import { systemClock as clock } from "../core/clock.ts";
+import { messageOf, SetupError } from "../core/errors.ts";
+import { redactor } from "../core/redact.ts";
+import type { DateHabits } from "../memory/import/dates.ts";
+import { openExport } from "../memory/import/formats.ts";
+import { type Imported, importEntries } from "../memory/import/import.ts";
+import type { BadRecord } from "../memory/import/past.ts";
+import { openSqlite, type Store } from "../store/sqlite.ts";
+import type { Settings } from "./settings.ts";
+
+const TERMINAL_PERSON = "terminal:you";
+/** A file that is wrong throughout would bury the summary. */
+const MOST_REPORTED = 100;
+
+/** `samovar import`. It takes no lock, so it runs beside the bot. */
+export async function importPath(
+  settings: Settings,
+  path: string,
+  options: { dates?: DateHabits["dateOrder"] },
+): Promise<void> {
+  const found = await openExport(path);
+  const store = openStore(settings.home);
+  const redact = redactor(settings.secrets);
+  const remarks = new Set<string>();
+  const bar = new SingleBar({
+    format: `${found.format} {bar} {percentage}%, {eta_formatted} left`,
+    clearOnComplete: true,
+    linewrap: true,
+  });
+  let [read, shown, reported] = [0, 0, 0];
+
+  const entries = found.read({
+    timeZone: settings.defaults.timeZone,
+    dateOrder: options.dates,
+    self: settings.telegram ? [`telegram:${Number.parseInt(settings.telegram.token, 10)}`] : [],
+    remark: (sentence) => remarks.add(sentence),
+    advance(bytes) {
+      read += bytes;
+      if (read - shown < found.bytes / 500) return;
+      shown = read;
+      bar.update(Math.min(read, found.bytes));
+    },
+  });
+  function report({ at, problem }: BadRecord): void {
+    if (++reported <= MOST_REPORTED) console.error(redact(`${bar.isActive ? "\r\x1b[K" : ""}${at}: ${problem}.`));
+  }
+
+  bar.start(found.bytes, 0);
+  try {
+    const imported = await importEntries(store.db, entries, { clock, redact, report, reader: TERMINAL_PERSON }).finally(
+      () => bar.stop(),
+    );
+    for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
+  } finally {
+    found.close();
+    await store.close();
+  }
+}
+
+function openStore(home: string): Store {
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    return openSqlite(join(home, "samovar.db"));
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    throw new SetupError(
+      `The data folder ${home} cannot be used (${messageOf(error)}). Set SAMOVAR_HOME to a folder that this user can write.`,
+    );
+  }
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function summaryOf(format: string, { added, chats, known, forgotten, expired, blocked, bad }: Imported): string[] {
+  const left = (count: number, why: string): string[] =>
+    count > 0 ? [`Left out ${counted(count, "message")} ${why}.`] : [];
+  const listed = bad > MOST_REPORTED ? `The first ${MOST_REPORTED} are listed` : "See";
+  return [
+    added > 0
+      ? `${format}: added ${counted(added, "message")} in ${counted(chats.length, "chat")}.`
+      : `${format}: added nothing.`,
+    ...left(known, "already stored or seen live"),
+    ...left(forgotten, "that someone asked to have forgotten"),
+    ...left(expired, "older than the chat keeps its talk"),
+    ...left(blocked, "from blocked people or chats"),
+    ...(bad > 0
+      ? [
+          `Could not read ${counted(bad, "record")}. ${listed} above. Once corrected, import again: nothing is added twice.`,
+        ]
+      : []),
+  ];
+}

@@ -1,0 +1,47 @@
+import type { Clock } from "../../core/clock.ts";
+import type { ChatId } from "../../core/ids.ts";
+import type { Db } from "../../store/db.ts";
+import type { BadRecord, Entry, PastMessage } from "./past.ts";
+import { type Counts, noCounts, type Storing, storePast } from "./store.ts";
+
+/** A running bot waits while a batch is written, so one must stay a fraction of a second. */
+const BATCH = { messages: 5000, characters: 2_000_000 };
+
+export interface Imported extends Counts {
+  bad: number;
+  /** Those that gained a message. */
+  chats: ChatId[];
+}
+
+interface Importing extends Omit<Storing, "now"> {
+  clock: Clock;
+  report(bad: BadRecord): void;
+}
+
+/** Stores what a reader yields, a transaction at a time. Cut short, it is finished by running it again. */
+export async function importEntries(db: Db, entries: AsyncIterable<Entry>, importing: Importing): Promise<Imported> {
+  const total = noCounts();
+  const chats = new Set<ChatId>();
+  const batch: PastMessage[] = [];
+  let [characters, bad] = [0, 0];
+
+  async function commit(): Promise<void> {
+    const storing = { ...importing, now: importing.clock.now() };
+    const stored = await db.atomically((tx) => storePast(tx, batch.splice(0), storing));
+    for (const count of Object.keys(total) as (keyof Counts)[]) total[count] += stored[count];
+    for (const chat of stored.chats) chats.add(chat);
+    characters = 0;
+  }
+
+  for await (const entry of entries) {
+    if ("problem" in entry) {
+      bad++;
+      importing.report(entry);
+      continue;
+    }
+    characters += entry.text.length;
+    if (batch.push(entry) >= BATCH.messages || characters >= BATCH.characters) await commit();
+  }
+  await commit();
+  return { ...total, bad, chats: [...chats] };
+}
