@@ -386,6 +386,45 @@ CREATE TABLE `steps` (
 );
 --> statement-breakpoint
 CREATE INDEX `steps_by_time` ON `steps` (`ended_at`);--> statement-breakpoint
+CREATE TABLE `search_items` (
+	`key` integer PRIMARY KEY NOT NULL,
+	`id` text NOT NULL,
+	`shelf` integer NOT NULL,
+	`kind` text NOT NULL,
+	`time` integer NOT NULL,
+	`terms` text NOT NULL,
+	`length` integer NOT NULL,
+	`language` text
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `search_items_id_unique` ON `search_items` (`id`);--> statement-breakpoint
+CREATE INDEX `search_items_by_shelf` ON `search_items` (`shelf`);--> statement-breakpoint
+CREATE TABLE `search_shelves` (
+	`key` integer PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`items` integer NOT NULL,
+	`length` integer NOT NULL,
+	`en` integer NOT NULL,
+	`zh` integer NOT NULL,
+	`first_item` integer NOT NULL,
+	`last_item` integer NOT NULL,
+	`embedded_to` integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `search_shelves_by_scope` ON `search_shelves` (`scope`);--> statement-breakpoint
+CREATE INDEX `search_shelves_by_last` ON `search_shelves` (`last_item`);--> statement-breakpoint
+CREATE TABLE `search_sketches` (
+	`key` integer PRIMARY KEY NOT NULL,
+	`shelf` integer NOT NULL,
+	`sketch` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `search_sketches_by_shelf` ON `search_sketches` (`shelf`,`key`,`sketch`);--> statement-breakpoint
+CREATE TABLE `search_vectors` (
+	`key` integer PRIMARY KEY NOT NULL,
+	`vector` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `approvals` (
 	`id` text PRIMARY KEY NOT NULL,
 	`run` text NOT NULL,

@@ -13,6 +13,11 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
   atomically<T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }): Promise<T>;
   /** Calls `action` once what was written so far is committed, and never if it is rolled back. */
   afterCommit(action: () => void): void;
+  /**
+   * Leaves no copy on disk of what has been deleted. Call it outside any transaction. It throws if another process is
+   * in the middle of reading, and may then be tried again.
+   */
+  scrub(): Promise<void>;
 }
 
 /** Builds a query once. Building costs more than running, so the queries on every message's way use this. */

@@ -21,6 +21,8 @@ export function openSqlite(file: string): Store {
   const sqlite = new Sqlite(file);
   sqlite.pragma("journal_mode = WAL");
   sqlite.pragma("synchronous = NORMAL");
+  // Always on, because a page that was split or freed long before a /forget would keep its copy of the text.
+  sqlite.pragma("secure_delete = ON");
   sqlite.transaction(() => {
     const pending = migrations.slice(formatOf(sqlite));
     for (const migration of pending) sqlite.exec(migration);
@@ -52,6 +54,12 @@ function inspect(file: string, newestFormat: number): void {
   }
 }
 
+/** Deleted rows are overwritten in the new versions of their pages, but the write-ahead log still has the old ones. */
+function emptyLog(sqlite: Sqlite.Database): void {
+  const busy = sqlite.pragma("wal_checkpoint(TRUNCATE)", { simple: true });
+  if (busy) throw new Error("Another process is reading the database, so its log could not be emptied.");
+}
+
 const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
 
 /** One connection serves everyone, so a transaction keeps it to itself, and other queries wait their turn. */
@@ -80,6 +88,7 @@ function serialised(sqlite: Sqlite.Database): Store {
   const tx: Db = Object.assign(queriesThrough(execute), {
     atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
     afterCommit: (action: () => void) => void committed.push(action),
+    scrub: () => Promise.reject(new Error("A transaction cannot scrub: what it deleted is not yet committed.")),
   });
 
   async function transaction<T>(work: (tx: Db) => Promise<T>, synced: boolean): Promise<T> {
@@ -103,6 +112,7 @@ function serialised(sqlite: Sqlite.Database): Store {
       atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
         inTurn(() => transaction(work, options?.synced ?? false)),
       afterCommit: (action: () => void) => action(),
+      scrub: () => inTurn(async () => emptyLog(sqlite)),
     },
   );
   return { db, close: () => inTurn(async () => void sqlite.close()) };
