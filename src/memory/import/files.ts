@@ -20,6 +20,8 @@ export interface Files {
 const isData = (name: string): boolean =>
   /\.(json|jsonl|ndjson)$/i.test(name) && !/(^|\/)(__MACOSX\/|\.[^./])/.test(name);
 
+const byName = (a: File, b: File): number => (a.name < b.name ? -1 : 1);
+
 export const fileAt = async (path: string, name = path): Promise<File> => ({
   name,
   size: (await stat(path)).size,
@@ -33,7 +35,7 @@ export async function filesInFolder(folder: string): Promise<Files> {
     const name = relative(folder, path).replaceAll(sep, "/").normalize();
     if (!entry.isDirectory() && isData(name)) all.push(await fileAt(path, name));
   }
-  return { all, close() {} };
+  return { all: all.sort(byName), close() {} };
 }
 
 /** Nothing is unpacked to disk, so an entry's name can do no harm. */
@@ -46,7 +48,7 @@ export async function filesInZip(path: string): Promise<Files> {
     const name = entry.fileNameRaw.toString().replaceAll("\\", "/").normalize();
     if (isData(name)) all.push({ name, size: entry.uncompressedSize, open: () => zip.openReadStreamPromise(entry) });
   }
-  return { all, close: () => zip.close() };
+  return { all: all.sort(byName), close: () => zip.close() };
 }
 
 /** Its first bytes. */

@@ -8,6 +8,8 @@ import { type Counts, noCounts, type Storing, storePast } from "./store.ts";
 const BATCH = { messages: 5000, characters: 2_000_000 };
 
 export interface Imported extends Counts {
+  /** How many records could be read, and how many could not. */
+  read: number;
   bad: number;
   /** Those that gained a message. */
   chats: ChatId[];
@@ -23,7 +25,7 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
   const total = noCounts();
   const chats = new Set<ChatId>();
   const batch: PastMessage[] = [];
-  let [characters, bad] = [0, 0];
+  let [characters, read, bad] = [0, 0, 0];
 
   async function commit(): Promise<void> {
     const storing = { ...importing, now: importing.clock.now() };
@@ -39,9 +41,10 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
       importing.report(entry);
       continue;
     }
+    read++;
     characters += entry.text.length;
     if (batch.push(entry) >= BATCH.messages || characters >= BATCH.characters) await commit();
   }
   await commit();
-  return { ...total, bad, chats: [...chats] };
+  return { ...total, read, bad, chats: [...chats] };
 }

@@ -21,6 +21,9 @@ export interface Export {
   read(reading: Reading): AsyncIterable<Entry>;
 }
 
+/** A detail in a shape that we do not know must not cost us the whole message. */
+export const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+
 export const sizeOf = (files: File[]): number => files.reduce((sum, { size }) => sum + size, 0);
 
 /** Refuses bytes that are not UTF-8, and drops a byte-order mark. */
