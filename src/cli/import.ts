@@ -8,12 +8,16 @@ import type { DateHabits } from "../memory/import/dates.ts";
 import { openExport } from "../memory/import/formats.ts";
 import { type Imported, importEntries } from "../memory/import/import.ts";
 import type { BadRecord } from "../memory/import/past.ts";
+import { knownChats } from "../memory/import/rows.ts";
 import { openSqlite, type Store } from "../store/sqlite.ts";
+import { counted } from "./counted.ts";
+import { offerDistilling } from "./offer.ts";
 import type { Settings } from "./settings.ts";
 
 const TERMINAL_PERSON = "terminal:you";
 /** A file that is wrong throughout would bury the summary. */
 const MOST_REPORTED = 100;
+const MOST_NAMED = 3;
 
 /** `samovar import`. It takes no lock, so it runs beside the bot. */
 export async function importPath(
@@ -54,6 +58,12 @@ export async function importPath(
       () => bar.stop(),
     );
     for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
+    const stored = await knownChats(store.db, imported.chats);
+    const closed = [...stored.values()].filter(({ status }) => status === "imported");
+    if (closed.length > 0) console.log(whoReads(closed.map(({ id }) => id)));
+    const offer = await offerDistilling(store.db, imported.chats, settings);
+    if (offer) console.log(offer);
+    if (imported.bad > 0 && imported.read === 0) process.exitCode = 1;
   } finally {
     found.close();
     await store.close();
@@ -71,9 +81,6 @@ function openStore(home: string): Store {
     );
   }
 }
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function summaryOf(format: string, { added, chats, known, forgotten, expired, blocked, bad }: Imported): string[] {
   const left = (count: number, why: string): string[] =>
@@ -93,4 +100,9 @@ function summaryOf(format: string, { added, chats, known, forgotten, expired, bl
         ]
       : []),
   ];
+}
+
+function whoReads(ids: string[]): string {
+  const named = `${ids.slice(0, MOST_NAMED).join(", ")}${ids.length > MOST_NAMED ? ` and ${ids.length - MOST_NAMED} more` : ""}`;
+  return `I am not in ${named}. Try samovar search or samovar chat here. Others read such a group once I am enabled in it, or after an owner's /admin reader NAME to CHAT.`;
 }

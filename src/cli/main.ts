@@ -79,4 +79,13 @@ program
     withSettings(async (settings) => (await import("./search.ts")).search(settings, query, options)),
   );
 
+program
+  .command("export")
+  .description("write memory as Markdown that Obsidian opens, and as JSON Lines")
+  .argument("[folder]", "where to write it", "samovar-export")
+  .option("--chat <id>", "only what this chat may hear")
+  .action((folder, options) =>
+    withSettings(async (settings) => (await import("./export.ts")).exportTo(settings, folder, options)),
+  );
+
 await program.parseAsync();

@@ -1,0 +1,3 @@
+/** `1 chat`, `1,200 messages`. */
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
