@@ -33,6 +33,7 @@ CREATE TABLE `cases` (
 	`kind` text NOT NULL,
 	`trigger` text NOT NULL,
 	`details` text NOT NULL,
+	`outside` integer NOT NULL,
 	`author` text NOT NULL,
 	`author_name` text NOT NULL,
 	`time` integer NOT NULL
@@ -106,7 +107,6 @@ CREATE TABLE `notices` (
 	`scope` text NOT NULL,
 	`about` text NOT NULL,
 	`content` text NOT NULL,
-	`read` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL
 );
 --> statement-breakpoint
@@ -162,6 +162,7 @@ CREATE TABLE `next_steps` (
 	`owner_name` text,
 	`owner` text,
 	`due` integer NOT NULL,
+	`outside` integer NOT NULL,
 	`read` integer DEFAULT false NOT NULL,
 	`done` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL
@@ -199,6 +200,7 @@ CREATE TABLE `session_logs` (
 	`summary` text NOT NULL,
 	`decisions` text NOT NULL,
 	`open_questions` text NOT NULL,
+	`outside` integer NOT NULL,
 	`time` integer NOT NULL
 );
 --> statement-breakpoint
@@ -408,7 +410,8 @@ CREATE TABLE `search_shelves` (
 	`zh` integer NOT NULL,
 	`first_item` integer NOT NULL,
 	`last_item` integer NOT NULL,
-	`embedded_to` integer DEFAULT 0 NOT NULL
+	`embedded_to` integer DEFAULT 0 NOT NULL,
+	`embed_after` integer DEFAULT 0 NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `search_shelves_by_scope` ON `search_shelves` (`scope`);--> statement-breakpoint
@@ -437,6 +440,7 @@ CREATE TABLE `approvals` (
 	`shown` text NOT NULL,
 	`purpose` text NOT NULL,
 	`doubt` text NOT NULL,
+	`shaky` text NOT NULL,
 	`needs_admin` integer NOT NULL,
 	`shared` integer DEFAULT false NOT NULL,
 	`counted` integer NOT NULL,

@@ -33,7 +33,7 @@ export function attempts(
   settings: ModelSettings,
   calls: Ledger,
   clock: Clock,
-): (step: Step, endpoints: Endpoint[]) => Ask {
+): (step: Step, endpoints: Endpoint[], mostTries?: number) => Ask {
   const places = slots(settings.concurrency, clock);
 
   async function withDeadline<T>(attempt: Attempt<T>, stopped: AbortSignal): Promise<T> {
@@ -77,7 +77,7 @@ export function attempts(
     }
   }
 
-  async function withRetries<T>(step: Step, endpoint: Endpoint, plan: Plan<T>): Promise<T> {
+  async function withRetries<T>(step: Step, endpoint: Endpoint, plan: Plan<T>, mostTries: number): Promise<T> {
     for (let tries = 1; ; tries++) {
       try {
         return await inSlot(step, () => recorded(step, endpoint, plan(endpoint)));
@@ -85,23 +85,24 @@ export function attempts(
         if (!(error instanceof Fault)) throw error;
         const trouble = error.troubleOf(settings.secrets);
         step.log.warn({ model: endpoint.label, attempt: tries, ...trouble }, "A model call failed");
-        if (!error.transient || tries === ATTEMPTS) throw new Failure(trouble);
+        if (!error.transient || tries === mostTries) throw new Failure(trouble);
         const asked = Math.min(error.waitMs(clock.now()), LONGEST_WAIT);
         await clock.sleep(Math.max(asked, backoff(tries, FIRST_WAIT, LONGEST_WAIT)), step.signal);
       }
     }
   }
 
-  return (step, endpoints) => async (plan) => {
-    let first: Trouble | undefined;
-    for (const endpoint of endpoints) {
-      try {
-        return await withRetries(step, endpoint, plan);
-      } catch (error) {
-        if (!(error instanceof Failure) || step.signal.aborted) throw error;
-        first ??= error.trouble;
+  return (step, endpoints, mostTries = ATTEMPTS) =>
+    async (plan) => {
+      let first: Trouble | undefined;
+      for (const endpoint of endpoints) {
+        try {
+          return await withRetries(step, endpoint, plan, mostTries);
+        } catch (error) {
+          if (!(error instanceof Failure) || step.signal.aborted) throw error;
+          first ??= error.trouble;
+        }
       }
-    }
-    throw new Failure(first ?? { kind: "noModel" });
-  };
+      throw new Failure(first ?? { kind: "noModel" });
+    };
 }

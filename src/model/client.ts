@@ -3,7 +3,9 @@ import type { Redact } from "../core/redact.ts";
 import type { Step } from "../runs/port.ts";
 import { attempts } from "./attempts.ts";
 import { NEAR, NEARER } from "./budget/accounts.ts";
+import { pricer } from "./budget/prices.ts";
 import { chat } from "./chat.ts";
+import { embedding } from "./embedding.ts";
 import { type Endpoint, endpointOf } from "./endpoint.ts";
 import { type LedgerDeps, ledger } from "./ledger.ts";
 import type { Model, Request, Tier } from "./port.ts";
@@ -18,7 +20,7 @@ const LONGEST_ANSWER = 4096;
 /** A reservation counts a token for each byte, and a prompt is planned at four bytes to a token. */
 const BYTES_PER_TOKEN = 4;
 
-/** Marks the calls that an earlier process left pending as lost, so create it once, under the data folder's lock. */
+/** Unless `besideBot`, marks pending calls as lost, so create it once, under the data folder's lock. */
 export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact: Redact }): Model {
   const { models } = settings;
   const { clock, redact } = deps;
@@ -37,6 +39,8 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   ];
   const voice = models?.transcription && endpointOf(models.transcription);
   const forVoice = (): Endpoint[] => (voice?.quirks.transcription ? [voice] : []);
+  // It has no fallback, since the vectors of two models cannot be compared.
+  const embedders = settings.embedding ? [endpointOf(settings.embedding)] : [];
 
   const contextTokens = (tier: Tier): number => (models?.[tier].provider ?? GENERIC).quirks.contextTokens;
   const tierOf = ({ origin }: Step, { tier, pinned }: Request): Tier => (origin.background && !pinned ? "fast" : tier);
@@ -47,6 +51,7 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
 
   return {
     configured: models !== undefined,
+    embeds: settings.embedding?.label,
     chat: (step, request) => chat(ask(step, forTier(tierOf(step, request))), withoutSecrets(request)),
     async structured(step, request) {
       const tier = tierOf(step, request);
@@ -60,6 +65,17 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
       if (models && forVoice().length === 0) throw new Failure({ kind: "unsupported", input: "voice" });
       return ask(step, forVoice())((endpoint) => transcription(endpoint, audio));
     },
+    embed: (step, texts, options) =>
+      ask(
+        step,
+        embedders,
+        options?.once ? 1 : undefined,
+      )((endpoint) =>
+        embedding(
+          endpoint,
+          texts.map((text) => redact(text)),
+        ),
+      ),
     async room(origin, tier) {
       const { share, tokensLeft } = await calls.outlook(origin);
       const window = contextTokens(tier);
@@ -70,6 +86,7 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
         tight: share >= NEAR,
       };
     },
+    price: pricer(settings, deps.budget),
     contextTokens,
     takes: (input) =>
       input === "voice" ? forVoice().length > 0 : forTier("default").some(({ quirks }) => quirks.vision),

@@ -20,6 +20,8 @@ export interface LedgerDeps {
   clock: Clock;
   budget: BudgetSettings;
   alarm: Alarm;
+  /** This process does not hold the data folder's lock, so the calls that are pending may still be under way. */
+  besideBot?: boolean;
 }
 
 export interface Ledger {
@@ -58,8 +60,10 @@ const costOf = (usage: Usage, pricing: Pricing): Amount => ({
   micros: pricing(usage) ?? 0,
 });
 
-export function ledger({ db, clock, budget, alarm }: LedgerDeps): Ledger {
-  const swept = db.update(modelCalls).set({ outcome: "lost" }).where(eq(modelCalls.outcome, "pending")).execute();
+export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Ledger {
+  const swept = besideBot
+    ? Promise.resolve()
+    : db.update(modelCalls).set({ outcome: "lost" }).where(eq(modelCalls.outcome, "pending")).execute();
   // A failure here is reported by the first call, which waits for it.
   swept.catch(() => {});
   const holds = new Holds();

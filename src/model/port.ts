@@ -11,12 +11,18 @@ export type Tier = "fast" | "default" | "strong";
 export interface Model {
   /** False when no model is set up. Every call then fails as `noModel`. */
   readonly configured: boolean;
+  /** The name of the embedding model, if one is set up. */
+  readonly embeds?: string;
   chat(step: Step, request: ChatRequest): Promise<Completion>;
   /** An answer that `schema` accepts. One that it does not is sent back for repair, once. */
   structured<T>(step: Step, request: Request & { name: string; schema: ZodType<T> }): Promise<T>;
   transcribe(step: Step, audio: { name: string; mime: string; bytes: Uint8Array }): Promise<string>;
+  /** A vector for each text, in order. With `once`, a failure is not tried again. */
+  embed(step: Step, texts: string[], options?: { once: boolean }): Promise<Float32Array[]>;
   /** What the window and the budgets leave room for. */
   room(origin: Origin, tier: Tier): Promise<Room>;
+  /** What so many tokens would cost, in millionths of a dollar. Null where the price is not known. */
+  price(tier: Tier, inputTokens: number, outputTokens: number): Promise<number | null>;
   /** The most tokens that a prompt and its answer may take together. */
   contextTokens(tier: Tier): number;
   /** Whether the model is known or assumed to take such input. A refusal can still fail a call as `unsupported`. */

@@ -24,6 +24,8 @@ export interface Target {
 export interface ModelSettings {
   /** Absent when no model is set up. */
   models?: Record<Tier, Target> & { fallback?: Target; transcription?: Target };
+  /** Search can use it without any other model. */
+  embedding?: Target;
   /** The most calls at once. May be infinite. */
   concurrency: number;
   /** For one attempt, from the request to the last token. */
@@ -43,27 +45,28 @@ export function readModelSettings(env: Env, file: z.infer<typeof modelFile>): Mo
   const providers = new Map(entries.map(([name, entry]) => [fold(name), fileProvider(name, entry)]));
   const keys = [env.OPENAI_API_KEY, ...entries.map(([, entry]) => entry.apiKey)];
   return {
-    models: readModels(env, providers),
+    models: readModels((variable) => readTarget(env, providers, variable)),
+    embedding: readTarget(env, providers, "SAMOVAR_MODEL_EMBEDDING"),
     concurrency: readConcurrency(env.SAMOVAR_MODEL_CONCURRENCY),
     timeoutMs: readTimeout(env.SAMOVAR_MODEL_TIMEOUT),
     secrets: [...new Set(keys.flatMap((key) => key?.trim() || []))],
   };
 }
 
-function readModels(env: Env, providers: Map<string, Provider>): ModelSettings["models"] {
-  const target = (variable: string): Target | undefined => {
-    const typed = env[variable]?.trim();
-    if (!typed) return undefined;
-    const [, prefix, model] = WITH_PROVIDER.exec(typed) ?? [];
-    if (!prefix) return { label: typed, model: typed, provider: envProvider(env) };
-    const provider = providers.get(fold(prefix));
-    if (!provider) {
-      throw new SetupError(`${variable} names the unknown provider "${prefix}". Add it to providers in samovar.yaml.`);
-    }
-    if (!model) throw new SetupError(`${variable} names a provider but no model. Write it like ${prefix}::qwen3:8b.`);
-    return { label: `${fold(prefix)}::${model}`, model, provider };
-  };
+function readTarget(env: Env, providers: Map<string, Provider>, variable: string): Target | undefined {
+  const typed = env[variable]?.trim();
+  if (!typed) return undefined;
+  const [, prefix, model] = WITH_PROVIDER.exec(typed) ?? [];
+  if (!prefix) return { label: typed, model: typed, provider: envProvider(env) };
+  const provider = providers.get(fold(prefix));
+  if (!provider) {
+    throw new SetupError(`${variable} names the unknown provider "${prefix}". Add it to providers in samovar.yaml.`);
+  }
+  if (!model) throw new SetupError(`${variable} names a provider but no model. Write it like ${prefix}::qwen3:8b.`);
+  return { label: `${fold(prefix)}::${model}`, model, provider };
+}
 
+function readModels(target: (variable: string) => Target | undefined): ModelSettings["models"] {
   const main = target("SAMOVAR_MODEL");
   if (!main) return undefined;
   const voice = target("SAMOVAR_MODEL_TRANSCRIPTION");

@@ -14,10 +14,13 @@ export interface Store {
   close(): Promise<void>;
 }
 
-/** Opens or creates the database and brings it up to date. A damaged or newer one is refused untouched. */
-export function openSqlite(file: string): Store {
+/**
+ * Opens or creates the database and brings it up to date. A damaged or newer one is refused untouched. Looking for
+ * damage reads the whole file, which `hurried` leaves out.
+ */
+export function openSqlite(file: string, { hurried = false } = {}): Store {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS }).map((migration) => migration.sql.join("\n"));
-  if (existsSync(file)) inspect(file, migrations.length);
+  if (existsSync(file)) inspect(file, migrations.length, hurried);
   const sqlite = new Sqlite(file);
   sqlite.pragma("journal_mode = WAL");
   sqlite.pragma("synchronous = NORMAL");
@@ -34,12 +37,12 @@ export function openSqlite(file: string): Store {
 /** The format's version is the number of migrations applied. */
 const formatOf = (sqlite: Sqlite.Database): number => Number(sqlite.pragma("user_version", { simple: true }));
 
-function inspect(file: string, newestFormat: number): void {
+function inspect(file: string, newestFormat: number, hurried: boolean): void {
   let sqlite: Sqlite.Database | undefined;
   let format: number;
   try {
     sqlite = new Sqlite(file, { readonly: true });
-    const verdict = String(sqlite.pragma("quick_check(1)", { simple: true }));
+    const verdict = hurried ? "ok" : String(sqlite.pragma("quick_check(1)", { simple: true }));
     if (verdict !== "ok") throw new Error(verdict.split("\n").at(-1));
     format = formatOf(sqlite);
   } catch (error) {

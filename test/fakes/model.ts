@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -42,6 +43,7 @@ interface Script extends Partial<Refusal> {
   usage?: false | Record<string, unknown>;
 }
 
+type Embedder = (text: string) => number[] | Refusal | Promise<number[] | Refusal>;
 type Match = string | RegExp | ((request: ModelRequest) => unknown);
 type Answer = string | Script | ((request: ModelRequest) => string | Script | Promise<string | Script>);
 
@@ -50,6 +52,8 @@ export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
   const requests: ModelRequest[] = [];
   const transcriptions: { model: string; name: string; mime: string; bytes: Uint8Array }[] = [];
   const rules: { match: Match; answer: Answer; times: number }[] = [];
+  const embeddings: { model: string; input: string[] }[] = [];
+  let embedder: Embedder = (text) => wordVector(text);
   let transcript: string | Refusal = "A voice note.";
 
   function wrongKey({ authorization = "" }: IncomingHttpHeaders): Refusal | undefined {
@@ -90,10 +94,26 @@ export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
     return typeof answer === "string" ? sendJson(response, 200, { text: answer }) : refuse(response, answer);
   }
 
+  async function embed(raw: Buffer, headers: IncomingHttpHeaders, response: ServerResponse) {
+    const { model, input } = JSON.parse(raw.toString());
+    embeddings.push({ model, input });
+    const empty = !model || !input?.length || input.includes("");
+    const refusal = wrongKey(headers) ?? (empty ? { status: 400, message: "Missing model or input." } : undefined);
+    const answers = refusal ? [refusal] : await Promise.all(input.map((text) => embedder(text)));
+    const refused = answers.find((answer) => "status" in answer);
+    if (refused) return refuse(response, refused);
+    // Only the index says which vector is whose.
+    const data = answers.map((embedding, index) => ({ object: "embedding", index, embedding })).reverse();
+    const tokens = Math.ceil(Buffer.byteLength(input.join("")) / 4);
+    sendJson(response, 200, { object: "list", model, data, usage: { prompt_tokens: tokens, total_tokens: tokens } });
+  }
+
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
-    const handle = { "POST /v1/chat/completions": chat, "POST /v1/audio/transcriptions": transcribe }[
-      `${incoming.method} ${incoming.url}`
-    ];
+    const handle = {
+      "POST /v1/chat/completions": chat,
+      "POST /v1/audio/transcriptions": transcribe,
+      "POST /v1/embeddings": embed,
+    }[`${incoming.method} ${incoming.url}`];
     if (!handle) return refuse(response, { status: 404, message: `Invalid URL (${incoming.url})` });
     await handle(await buffer(incoming), incoming.headers, response);
   }
@@ -113,6 +133,7 @@ export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
     },
     requests,
     transcriptions,
+    embeddings,
     get lastPrompt() {
       return requests.at(-1)?.prompt ?? "";
     },
@@ -123,12 +144,27 @@ export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
     transcribeAs(answer: string | Refusal) {
       transcript = answer;
     },
+    embedWith(answer: Embedder) {
+      embedder = answer;
+    },
     close: () =>
       new Promise<void>((resolve) => {
         server.close(() => resolve());
         server.closeAllConnections();
       }),
   };
+}
+
+/** Texts are as alike as the words that they share. `synonyms` maps a word to another that means the same. */
+export function wordVector(text: string, synonyms: Record<string, string> = {}, size = 256): number[] {
+  const vector = new Array(size).fill(0);
+  for (const word of text.toLowerCase().match(/\p{sc=Han}|[a-z\d]+/gu) ?? []) {
+    const bits = createHash("shake256", { outputLength: size })
+      .update(Object.hasOwn(synonyms, word) ? synonyms[word] : word)
+      .digest();
+    for (let at = 0; at < size; at++) vector[at] += bits[at] & 1 ? 1 : -1;
+  }
+  return vector;
 }
 
 function matches(match: Match, request: ModelRequest) {

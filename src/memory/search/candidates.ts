@@ -6,6 +6,7 @@ import { messages } from "../../store/schema/memory.ts";
 import { indexed } from "../../store/schema/search.ts";
 import { type Temperature, temperatureOf } from "../temperature.ts";
 import { among, list } from "./fts5.ts";
+import { ASKS } from "./marks.ts";
 
 /** An item that the audience may hear, with what ranking needs to know of it. */
 export interface Candidate {
@@ -20,6 +21,8 @@ export interface Candidate {
   line: string;
   /** The bot wrote it. */
   own: boolean;
+  /** It ends in a question. */
+  asks: boolean;
   /** What it follows on from: the message before it, the one before that, and the root of its thread. */
   previous?: Candidate;
   earlier?: Candidate;
@@ -75,38 +78,36 @@ const audible = prepared((db) =>
     .where(and(among(indexed.id, "ids"), isNotNull(scope), heard(indexed.id, scope))),
 );
 
-/** The items under some keys and the talk around them, as far as the audience may hear it. */
-export async function candidatesAt(
-  db: Db,
-  audience: Audience,
-  keys: number[],
-  { now, except }: { now: number; except?: Iterable<string> },
-): Promise<Candidate[]> {
-  const around = await surroundings(db).all({ keys: list(keys) });
-  const ids = new Set(around.flatMap((row) => Object.values(row).filter((id) => id !== null)));
-  for (const id of except ?? []) ids.delete(id);
+interface Wanted {
+  now: number;
+  except: Iterable<string>;
+  frozen: boolean;
+}
+
+/** The items under some keys that the audience may hear, and the talk around those. */
+export async function candidatesAt(db: Db, audience: Audience, keys: number[], wanted: Wanted): Promise<Candidate[]> {
+  const except = new Set(wanted.except);
+  const idsIn = (rows: Record<string, string | null>[]) => new Set(rows.flatMap((row) => Object.values(row)));
+  const asked = (await surroundings(db).all({ keys: list(keys) })).filter(({ id }) => !except.has(id));
+  const ids = [...idsIn(asked)].filter((id): id is string => id !== null && !except.has(id));
+  if (ids.length === 0) return [];
 
   const byId = new Map<string | null | undefined, Candidate>();
   const byBranch = new Map<string, Candidate>();
   for (const row of await audible(db).all({ ...audience, ids: list(ids) })) {
     const { key, id, kind, time, terms, length, keptAt, chat } = row;
-    const temperature = temperatureOf({ time, keptAt, use: { count: row.uses ?? 0, lastAt: row.usedAt ?? 0 } }, now);
+    const use = { count: row.uses ?? 0, lastAt: row.usedAt ?? 0 };
+    const temperature = temperatureOf({ time, keptAt, use }, wanted.now);
+    if (temperature === "frozen" && !wanted.frozen) continue;
     const line = chat === null ? id : `${chat} ${row.thread}`;
-    const candidate = {
-      key,
-      id,
-      kind,
-      time,
-      terms,
-      length,
-      temperature,
-      line,
-      own: chat !== null && row.author === null,
-    };
+    const [own, asks] = [chat !== null && row.author === null, terms.includes(` ${ASKS} `)];
+    const candidate = { key, id, kind, time, terms, length, temperature, line, own, asks };
     byId.set(id, candidate);
     if (row.post) byBranch.set(`${chat} ${row.post}`, candidate);
   }
 
+  // Even the neighbours of a match that the audience may not hear would tell of it.
+  const around = asked.filter(({ id }) => byId.has(id));
   for (const { earlier, previous, id, next, later, first, second } of around) {
     for (const stretch of [
       [earlier, previous, id, next, later],
@@ -120,7 +121,7 @@ export async function candidatesAt(
       });
     }
   }
-  const candidates = [...byId.values()];
+  const candidates = [...idsIn(around)].flatMap((id) => byId.get(id) ?? []);
   for (const candidate of candidates) candidate.root = byBranch.get(candidate.line);
   return candidates;
 }

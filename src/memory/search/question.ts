@@ -1,7 +1,6 @@
 import { fold } from "../../core/text.ts";
 import { asksWhen, type Period, periodIn } from "./dates.ts";
 import { speakerMark } from "./marks.ts";
-import { K } from "./tune.ts";
 import { CHINESE_FILLERS, ENGLISH_ASKING } from "./vocabulary.ts";
 import { bare, isUnspaced, pairsOf, runsOf, stemOf } from "./words.ts";
 
@@ -23,8 +22,8 @@ export interface Question {
 const LONGEST_QUESTION = 2000;
 const MOST_TERMS = 64;
 
-/** What a term counts for, where a word counts 1. */
-const WEIGHT = K;
+/** What a term counts for, where an English word counts 1. A Chinese word gives several, which share its weight. */
+const WEIGHT = { asking: 0.3, date: 0.3, pair: 0.7, character: 0.35, alone: 0.7, across: 0.35, acrossFiller: 0.15 };
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -32,8 +31,8 @@ let segmenter: Intl.Segmenter | undefined;
 export function questionOf(typed: string, now: number): Question {
   const text = fold(typed.slice(0, LONGEST_QUESTION));
   const { period, words = "" } = periodIn(text, now) ?? {};
-  // A date may tell when the thing was said or be a part of what was said, so its words count, but are not required.
-  const dated = termsIn(words).map((term) => ({ term: term.term, weight: term.weight * WEIGHT.date, whole: false }));
+  // A date may be when the thing was said or a part of what was said, so its words count too, for a little.
+  const dated = termsIn(words).map(({ term, weight }) => ({ term, weight: weight * WEIGHT.date, whole: false }));
   const terms = new Map<string, Term>();
   for (const term of [...termsIn(words ? text.replace(words, " ") : text), ...dated]) {
     const known = terms.get(term.term);
@@ -53,42 +52,45 @@ function wordTerms(word: string): Term[] {
   return [{ term, weight: whole ? 1 : WEIGHT.asking, whole, speaker: speakerMark(bare(word)) }];
 }
 
+/** The dictionary joins a pronoun to its particle, as in 她的 and 你在. */
+const isFiller = (word: string): boolean => CHINESE_FILLERS.has(word) || /^[的了是在有我你他她们这那哪]+$/.test(word);
+
+function wordsOf(run: string): string[] {
+  // Two characters on their own are a keyword, whether or not the dictionary knows them.
+  if (run.length <= 2 && !/[的了吗呢]$/.test(run)) return [run];
+  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
+  return Array.from(segmenter.segment(run), ({ segment }) => segment);
+}
+
+const pair = (term: string, weight: number, whole: boolean): Term => ({
+  term,
+  weight,
+  whole,
+  speaker: speakerMark(term),
+});
+
 /** The dictionary's idea of where words end only sets weights, so a word that it does not know is still found. */
 function unspacedTerms(run: string): Term[] {
-  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
   const terms: Term[] = [];
-  const pair = (term: string, weight: number, whole: boolean): Term => ({
-    term,
-    weight,
-    whole,
-    speaker: speakerMark(term),
-  });
-  let previous = { last: "", alone: false, filler: true };
-  for (const { segment } of segmenter.segment(run)) {
-    const characters = [...segment];
-    const filler =
-      CHINESE_FILLERS.has(segment) ||
-      (characters.length === 2 && characters.every((one) => "的了是在有我你他她们这那哪".includes(one)));
+  let before = "";
+  for (const word of wordsOf(run)) {
+    const characters = [...word];
     const alone = characters.length === 1;
-    if (previous.last && !(previous.filler && filler)) {
+    const fillers = [before, word].filter(isFiller).length;
+    if (before && fillers < 2) {
       // Two stray characters are most often a name or a new word.
-      const unknownWord = previous.alone && alone && !previous.filler && !filler;
-      terms.push(
-        pair(
-          previous.last + characters[0],
-          unknownWord ? 1 : previous.filler || filler ? WEIGHT.acrossFiller : WEIGHT.across,
-          unknownWord,
-        ),
-      );
+      const unknown = fillers === 0 && alone && before.length === 1;
+      const weight = unknown ? 1 : fillers > 0 ? WEIGHT.acrossFiller : WEIGHT.across;
+      terms.push(pair(`${[...before].at(-1)}${characters[0]}`, weight, unknown));
     }
-    if (!filler) {
-      const pairs = pairsOf(segment);
+    if (!isFiller(word)) {
+      const pairs = pairsOf(word);
       terms.push(...pairs.map((term) => pair(term, WEIGHT.pair / Math.sqrt(pairs.length), true)));
       terms.push(
         ...characters.map((term) => ({ term, weight: alone ? WEIGHT.alone : WEIGHT.character, whole: alone })),
       );
     }
-    previous = { last: characters.at(-1) ?? "", alone, filler };
+    before = word;
   }
   return terms;
 }

@@ -4,13 +4,15 @@ import { type Db, prepared } from "../../store/db.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { type Temperature, WEIGHTS } from "../temperature.ts";
-import { candidatesAt } from "./candidates.ts";
+import { type Candidate, candidatesAt } from "./candidates.ts";
 import { among, list } from "./fts5.ts";
-import { bestOf, lookUp } from "./lookup.ts";
+import { type Meaning, meaningOf } from "./meaning.ts";
 import { questionOf } from "./question.ts";
 import { rank } from "./ranking.ts";
-import { shelvesOf, totalOf } from "./shelves.ts";
+import { seedsOf } from "./seeds.ts";
+import { type Shelf, shelvesOf, totalOf } from "./shelves.ts";
 import { K } from "./tune.ts";
+import { weigh } from "./weighing.ts";
 
 export { languagesIn } from "./shelves.ts";
 
@@ -27,7 +29,7 @@ export interface RecallOptions {
   /** The embedding of the query. */
   vector?: Float32Array;
   /** Ids to leave out, such as that of the question itself. */
-  except?: Iterable<string>;
+  except?: readonly string[] | ReadonlySet<string>;
 }
 
 const messagesWithIds = prepared((db) =>
@@ -43,32 +45,73 @@ const factsWithIds = prepared((db) =>
     .where(and(among(facts.id, "ids"), heard(facts.id, facts.scope))),
 );
 
+/** How many matches are scored in full, with the talk around them. More gain nothing. */
+const SEEDS = { asked: 40, unasked: 12 };
+/** Unasked, a hit must score this share of the best one. */
+const LEAST_SHARE = 0.3;
+/** What each query but its best adds to an item that several find. */
+const SECONDED = 0.3;
+
+type Scored = Pick<Hit, "score" | "temperature"> & Pick<Candidate, "id" | "key" | "kind">;
+
 /** Best first. Several queries are ways to put one question, as in two languages. */
 export async function recall(db: Db, audience: Audience, queries: string[], options: RecallOptions): Promise<Hit[]> {
-  const { limit, now, explicit } = options;
+  const { limit, explicit, vector } = options;
   const held = await shelvesOf(db, audience);
   if (held.length === 0) return [];
-  const best = new Map<string, { id: string; score: number; temperature: Temperature }>();
-  for (const query of queries) {
-    const question = questionOf(query, now);
-    if (question.terms.length === 0) continue;
-    const { weighed, scores } = await lookUp(db, held, question);
-    if (scores.size === 0) continue;
-    const candidates = await candidatesAt(db, audience, bestOf(scores, Math.max(K.seeds, limit)), options);
-    for (const {
-      candidate: { id, temperature },
-      score,
-      coverage,
-    } of rank(candidates, weighed, totalOf(held, "length") / totalOf(held, "items") || 1)) {
-      if (!explicit && (temperature === "frozen" || coverage < 0.3)) continue;
-      best.set(id, { id, temperature, score: Math.max(score * WEIGHTS[temperature], best.get(id)?.score ?? 0) });
+  const seeds = Math.max(limit, explicit ? SEEDS.asked : SEEDS.unasked);
+  const meaning = vector && (await meaningOf(db, held, vector, Math.ceil(seeds / 2), explicit));
+
+  const found = new Map<string, Scored>();
+  for (const query of new Set(queries)) {
+    for (const [{ id, key, kind, temperature }, match] of await search(db, audience, query, {
+      ...options,
+      held,
+      seeds,
+      meaning,
+    })) {
+      const [score, other] = [match * WEIGHTS[temperature], found.get(id)?.score ?? 0];
+      found.set(id, { id, key, kind, temperature, score: Math.max(score, other) + SECONDED * Math.min(score, other) });
     }
   }
-  const top = [...best.values()].sort((one, other) => other.score - one.score).slice(0, limit);
-  const asked = { ...audience, ids: list(top.map(({ id }) => id)) };
-  const [said, known] = [await messagesWithIds(db).all(asked), await factsWithIds(db).all(asked)];
-  return top.flatMap(({ id, score, temperature }): Hit[] => [
-    ...said.filter((item) => item.id === id).map((item) => ({ kind: "message" as const, item, score, temperature })),
-    ...known.filter((item) => item.id === id).map((item) => ({ kind: "fact" as const, item, score, temperature })),
-  ]);
+  const ranked = [...found.values()].sort((one, other) => other.score - one.score || other.key - one.key);
+  const least = explicit ? 0 : (ranked[0]?.score ?? 0) * K.cut;
+  return hitsOf(db, audience, ranked.filter(({ score }) => score > least).slice(0, limit));
+}
+
+async function search(
+  db: Db,
+  audience: Audience,
+  query: string,
+  { held, seeds: count, meaning, ...options }: RecallOptions & { held: Shelf[]; seeds: number; meaning?: Meaning },
+): Promise<[Candidate, number][]> {
+  const { now, explicit, except = [] } = options;
+  const question = await weigh(db, held, questionOf(query, now));
+  const seeds = new Set([...seedsOf(question, count, !explicit), ...(meaning?.seeds ?? [])]);
+  if (seeds.size === 0) return [];
+  const candidates = await candidatesAt(db, audience, [...seeds], { now, except, frozen: explicit });
+  const closeness = await meaning?.closenessOf(candidates.map(({ key }) => key));
+  const scores = [...rank(candidates, question, totalOf(held, "length") / totalOf(held, "items") || 1, closeness)];
+
+  // Whoever searches for one word wants what has it. Unasked, the talk around a match comes only if it answers it.
+  const keyword = !question.period && question.terms.filter(({ whole }) => whole).length < 2 && !/[?？]/.test(query);
+  if (explicit && !keyword) return scores;
+  const isSeed = (candidate?: Candidate): boolean => candidate !== undefined && seeds.has(candidate.key);
+  return scores.filter(([one]) => isSeed(one) || (!explicit && isSeed(one.previous) && one.previous?.asks));
+}
+
+async function hitsOf(db: Db, audience: Audience, best: Scored[]): Promise<Hit[]> {
+  const asked = { ...audience, ids: list(best.map(({ id }) => id)) };
+  const said = best.some(({ kind }) => kind === "message") ? await messagesWithIds(db).all(asked) : [];
+  const known = best.some(({ kind }) => kind === "fact") ? await factsWithIds(db).all(asked) : [];
+  const items = new Map(
+    [
+      ...said.map((item) => ({ kind: "message" as const, item })),
+      ...known.map((item) => ({ kind: "fact" as const, item })),
+    ].map((one) => [one.item.id, one]),
+  );
+  return best.flatMap(({ id, score, temperature }) => {
+    const found = items.get(id);
+    return found ? { ...found, score, temperature } : [];
+  });
 }

@@ -20,6 +20,8 @@ export const shelves = table(
     lastItem: count().notNull(),
     /** Items with a higher key still lack a vector. */
     embeddedTo: count().notNull().default(0),
+    /** Embedding rests until then, after a failure or for a budget's sake. */
+    embedAfter: time().notNull().default(0),
   },
   (row) => [index("search_shelves_by_scope").on(row.scope), index("search_shelves_by_last").on(row.lastItem)],
 );
