@@ -12,11 +12,12 @@ import type { Services } from "./services.ts";
 export async function giveAnswer(
   services: Services,
   tx: Db,
-  { run, origin }: Step,
+  { run, origin, trace }: Step,
   reply: Reply,
   { said = reply.markdown, ...made }: Provenance & { said?: string },
 ): Promise<void> {
   if (await services.outbox.hasSaid(tx, run.id)) return;
+  trace({ input: reply.markdown, reason: "the work is done", sources: made.sources });
   await services.outbox.post(tx, answerOf({ id: run.id, origin }), reply);
   await keepAnswer(services, tx, origin, said, made);
 }

@@ -3,13 +3,16 @@ import { lines, paragraphs } from "../core/markdown/write.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Reply, Text } from "../core/reply.ts";
 import type { Words } from "../core/words/index.ts";
+import { shakyAmong, withCaveat } from "../memory/citation.ts";
 import { raiseButtons } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
 import { type Action, action } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
+import type { Scene } from "../people/voices.ts";
 import type { Run, Step, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import { giveAnswer, keepAnswer } from "./answer.ts";
+import { checkCitations, translationsFor, withoutRefs, withSources } from "./citing.ts";
 import { fitted } from "./long-answer.ts";
 import { awaitDecisions, checkStanding, putToPeople } from "./loop/decisions.ts";
 import { type Halt, loop, takeStock, type Watcher } from "./loop/loop.ts";
@@ -47,11 +50,11 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
   const origin = turn?.origin ?? run.origin;
   const remarks = turn && turn.remarks.length > 0 ? lines(...turn.remarks) : undefined;
   const made = { sources: task.sources, outside: task.exposure.outside };
-  const conclude = (name: string, work: (tx: Db, step: Step, words: Words) => Promise<void>): Promise<void> =>
+  const conclude = (name: string, work: (tx: Db, step: Step, scene: Scene) => Promise<void>): Promise<void> =>
     run.step(name, (step) =>
       db.atomically(async (tx) => {
         await turn?.close(tx, step);
-        await work(tx, step, (await voices.scene(tx, origin)).words);
+        await work(tx, step, await voices.scene(tx, origin));
       }),
     );
 
@@ -73,15 +76,25 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
   }
   if (halt.at === "card") return conclude("say", (tx) => outbox.post(tx, answerOf(run), halt.card));
   if (halt.at === "answer") {
-    const reply = await fitted(equipped, run, halt);
-    await conclude("answer", (tx, step) =>
-      giveAnswer(equipped, tx, step, { ...reply, ...paragraphs(remarks, reply) }, { ...made, said: halt.text }),
-    );
+    const cited = checkCitations(halt.text, task.evidence, task.exposure.typed.join("\n"));
+    const translations = await translationsFor(equipped, run, cited);
+    const fit = await fitted(equipped, run, { ...halt, text: cited.text });
+    await conclude("answer", async (tx, step, scene) => {
+      const reply = await withSources(
+        equipped,
+        tx,
+        scene,
+        { ...fit, ...paragraphs(remarks, fit) },
+        cited.used,
+        translations,
+      );
+      await giveAnswer(equipped, tx, step, reply, { ...made, said: withoutRefs(halt.text) });
+    });
     if (task.rounds.length > 0) await run.step("clear the workspace", () => workspaces.remove(task.id).catch(() => {}));
     return;
   }
   const stock = halt.at === "limit" ? await takeStock(equipped, run, task) : undefined;
-  await conclude("hand back", (tx, step, words) =>
+  await conclude("hand back", (tx, step, { words }) =>
     giveAnswer(equipped, tx, step, handBack(words, task, origin, halt, stock), made),
   );
 }
@@ -98,14 +111,15 @@ export const taskRun =
 function watcherOf({ db, outbox, voices }: Services, run: Run, task: Task, inTurn: boolean): Watcher {
   const card = async (): Promise<(text?: Text) => Reply> => {
     const { words } = await voices.scene(db, run.origin);
-    return (text) => progressCard(paragraphs(planText(task.plan), text), run.id, words);
+    const shaky = task.plan.length > 0 ? shakyAmong(task.evidence) : [];
+    return (text) => withCaveat(progressCard(paragraphs(planText(task.plan), text), run.id, words), shaky, words);
   };
   return {
     pauses: () => inTurn && task.spent.steps >= STEPS_IN_A_TURN,
     async thinking(step, call) {
       const frame = task.plan.length > 0 ? await card() : undefined;
       if (frame) await outbox.draft(db, answerOf(run), frame());
-      return outbox.stream(answerOf(run), step.signal, call, frame);
+      return outbox.stream(answerOf(run), step.signal, (show) => call((text) => show(withoutRefs(text))), frame);
     },
     async working(tools) {
       const { words } = await voices.scene(db, run.origin);
@@ -128,7 +142,7 @@ function handBack(
   return {
     ...paragraphs(
       halt.at === "limit" ? words.tools.atLimit(halt.limit) : words.trouble(halt.trouble),
-      stock ? { markdown: stock } : words.tools.used([...new Set(used)]),
+      stock ? { markdown: withoutRefs(stock) } : words.tools.used([...new Set(used)]),
       planText(task.plan),
     ),
     buttons: [[goOn, ...(halt.at === "budget" ? raiseButtons(words, halt.trouble) : [])]],

@@ -3,7 +3,9 @@ import { outside } from "../core/outside.ts";
 import type { Source } from "../core/source.ts";
 import { clipTokens, estimateTokens } from "../core/text.ts";
 import { stamp, weekdayOf } from "../core/time.ts";
-import { type Said, sourceOf, type Talk } from "../memory/history.ts";
+import type { Evidence } from "../memory/evidence.ts";
+import { type Said, sourceOf } from "../memory/history.ts";
+import type { Talk } from "../memory/talk.ts";
 import type { Scene } from "../people/voices.ts";
 import { type Exposure, linksIn } from "../tools/consent.ts";
 import { indented, lineOf, wordsOf } from "./transcript.ts";
@@ -11,8 +13,9 @@ import { indented, lineOf, wordsOf } from "./transcript.ts";
 /** Something from memory for the prompt. Items go in best first, while the section's `tokens` last. */
 export interface Section {
   title: string;
-  tokens: number;
-  items: { text: string; source: Source }[];
+  /** Unset for what must hold: it goes in whole, before anything else takes room. */
+  tokens?: number;
+  items: { text: string; source: Source; outside?: boolean; evidence?: Evidence }[];
 }
 
 /** Everything that the model is told about one question. */
@@ -22,7 +25,11 @@ export interface Context {
   briefing: string;
   question: string;
   sources: Source[];
+  /** What an answer may cite. */
+  evidence: Evidence[];
   exposure: Exposure;
+  /** Set if the session's talk did not all fit: the tokens that it had. */
+  overflow?: number;
 }
 
 export interface Material {
@@ -32,6 +39,8 @@ export interface Material {
   quote?: Quote;
   /** Nobody in the team is known to have written the quoted words. */
   quoteIsOutside: boolean;
+  /** Where the quoted words are stored. */
+  quoteSource?: Source;
   /** The question's files, already framed as outside content. */
   files: string[];
   talk: Talk;
@@ -44,6 +53,8 @@ export interface Material {
   room: number;
 }
 
+/** Of talk. A session that has more is compacted. */
+export const MOST_MESSAGES = 60;
 const TOKENS = { question: 10_000, quote: 1000, root: 500, session: 4000, sessionLine: 1200, earlierLine: 120 };
 /** What a line or item costs beyond its words. */
 const FRAME = 2;
@@ -79,8 +90,25 @@ export function buildContext(material: Material): Context {
     const words = clipTokens(quote.text, share(TOKENS.quote));
     const quoted = indented(material.quoteIsOutside && !quote.ours ? outside("quote", words) : words);
     if (!material.quoteIsOutside) exposure.links.push(...linksIn(words));
+    if (material.quoteSource) sources.push(material.quoteSource);
     briefing.push(take(`The next message replies to ${quote.ours ? "you" : quote.author}, who wrote: ${quoted}`));
   }
+
+  const evidence: Evidence[] = [];
+  /** Returns the tokens used. */
+  function addSection(title: string, items: Section["items"]): number {
+    if (items.length === 0) return 0;
+    const text = [
+      `${title}:`,
+      ...items.map((item) => `- ${indented(item.outside ? outside("memory", item.text) : item.text)}`),
+    ].join("\n");
+    briefing.push(text);
+    sources.push(...items.map(({ source: { id, scope } }) => ({ id, scope })));
+    evidence.push(...items.flatMap((item) => item.evidence ?? []));
+    exposure.outside ||= items.some((item) => item.outside);
+    return estimateTokens(text) + FRAME;
+  }
+  for (const { title, items, tokens } of material.sections) if (tokens === undefined) room -= addSection(title, items);
 
   const lines: Context["talk"] = [];
   /** Adds messages, newest first, until one does not fit. Returns the tokens used. */
@@ -103,18 +131,14 @@ export function buildContext(material: Material): Context {
   const sessionIsWhole = lines.length === inSession.length;
 
   let background = Math.min(material.background, room);
-  for (const section of material.sections) {
+  for (const { title, items, tokens } of material.sections) {
     // No section may crowd out the talk, which takes whatever is left.
-    const fitted = fit(section, Math.min(section.tokens, background / 2));
-    if (fitted.length === 0) continue;
-    const text = [`${section.title}:`, ...fitted.map((item) => `- ${item.text}`)].join("\n");
-    background -= estimateTokens(text) + FRAME;
-    briefing.push(text);
-    sources.push(...fitted.map((item) => item.source));
+    if (tokens !== undefined) background -= addSection(title, fit(items, Math.min(tokens, background / 2)));
   }
   if (sessionIsWhole) addTalk(talk.said.slice(inSession.length), background, TOKENS.earlierLine);
 
-  return { talk: lines, briefing: briefing.join("\n\n"), question, sources, exposure };
+  const overflow = sessionIsWhole && inSession.length < MOST_MESSAGES ? undefined : Math.max(1, sessionTokens);
+  return { talk: lines, briefing: briefing.join("\n\n"), question, sources, evidence, exposure, overflow };
 }
 
 function setting({ scene: { chat, timeZone }, now }: Material): string {
@@ -124,10 +148,10 @@ function setting({ scene: { chat, timeZone }, now }: Material): string {
 }
 
 /** The first item is cut to fit. The others go in whole or not at all. */
-function fit({ items }: Section, tokens: number): Section["items"] {
+function fit(items: Section["items"], tokens: number): Section["items"] {
   let left = tokens;
   return items.flatMap((item, index) => {
-    const text = indented(index === 0 ? clipTokens(item.text, tokens - FRAME * 2) : item.text);
+    const text = index === 0 ? clipTokens(item.text, tokens - FRAME * 2) : item.text;
     const cost = estimateTokens(text) + FRAME;
     if (cost > left) return [];
     left -= cost;

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
@@ -54,7 +54,7 @@ export function loadLibrary(home: string, workflows: string[], log: Log): Librar
     const found = new Map<string, T>();
     for (const root of [join(home, folder), join(SHIPPED, folder)].filter(existsSync)) {
       for (const entry of readdirSync(root).sort()) {
-        const name = fold(entry).replace(/\.md$/, "");
+        const name = fold(entry).replace(/\.md$/, "").trim().replaceAll(/\s+/g, "-");
         try {
           const item = found.has(name) || name.startsWith(".") ? undefined : read(join(root, entry), name);
           if (item) found.set(name, item);
@@ -82,8 +82,9 @@ function readPersona(path: string, fileName: string): Persona | undefined {
 }
 
 function readSkill(folder: string, name: string, workflows: string[]): Skill | undefined {
-  const file = join(folder, "SKILL.md");
-  if (!existsSync(file)) return undefined;
+  const found = statSync(folder).isDirectory() && readdirSync(folder).find((entry) => fold(entry) === "skill.md");
+  if (!found) return undefined;
+  const file = join(folder, found);
   const { fields, body } = readFrontMatter(file, SkillFields);
   const { workflow, triggers, "description-zh": zh = fields.description } = fields.metadata;
   if (workflow && !workflows.includes(workflow))

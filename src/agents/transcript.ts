@@ -1,5 +1,5 @@
 import { outside } from "../core/outside.ts";
-import { clipTokens } from "../core/text.ts";
+import { clipTokens, estimateTokens } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import type { Said } from "../memory/history.ts";
 
@@ -27,3 +27,16 @@ export function wordsOf(
 /** `[2026-03-09 14:05] Ira: …` */
 export const lineOf = (said: Said, timeZone: string, tokens: number): string =>
   `[${stamp(said.time, timeZone)}] ${said.author === null ? "You" : said.authorName}: ${indented(wordsOf(said, tokens))}`;
+
+/** The lines of as many of the last messages as `tokens` hold, oldest first. */
+export function latestThatFit(talk: Said[], timeZone: string, tokens: number, each = 400): string[] {
+  const lines: string[] = [];
+  let left = tokens;
+  for (const said of talk.toReversed()) {
+    const line = lineOf(said, timeZone, each);
+    left -= estimateTokens(line);
+    if (left < 0) break;
+    lines.unshift(line);
+  }
+  return lines;
+}

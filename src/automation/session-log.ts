@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { OUTSIDE_IS_DATA } from "../agents/prompt.ts";
 import type { Services } from "../agents/services.ts";
-import { lineOf } from "../agents/transcript.ts";
-import { estimateTokens } from "../core/text.ts";
-import { type Said, sourceOf, talkOf } from "../memory/history.ts";
+import { latestThatFit } from "../agents/transcript.ts";
+import { sourceOf } from "../memory/history.ts";
 import { appendLog, hasLog } from "../memory/logs.ts";
+import { talkOf } from "../memory/talk.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { SessionStopHook } from "./hooks.ts";
 
@@ -15,11 +15,13 @@ const Entry = z.object({
   summary: z.string(),
   decisions: z.array(z.string()),
   openQuestions: z.array(z.string()),
-  nextSteps: z.array(z.object({ text: z.string(), owner: z.string().nullable() })),
+  nextSteps: z.array(
+    z.object({ text: z.string(), owner: z.string().nullable(), due: z.string().nullable().default(null) }),
+  ),
 });
 
 const INSTRUCTIONS = `Write the log of this stretch of a team's chat, in the language that the team used. "You" is the bot.
-Give a summary of one or two sentences, the decisions that people made, the questions left open, and the next steps that people took on, each with its owner's name or null.
+Give a summary of one or two sentences, the decisions that people made, the questions left open, and the next steps that people took on, each with its owner's name and its due date (YYYY-MM-DD), or null where none was said.
 Include only what was really said; a list may be empty. A suggestion is not a decision. ${OUTSIDE_IS_DATA}`;
 
 /** Appends a session's log. Nothing is posted: `/log` shows it. */
@@ -53,18 +55,14 @@ export const sessionLogHook = (services: Services): SessionStopHook => ({
         { role: "user", text: lines.join("\n") },
       ],
     });
-    await db.atomically((tx) => appendLog(tx, audience, session, entry, sources));
+    await db.atomically((tx) =>
+      appendLog(
+        { tx, now: services.clock.now(), timeZone },
+        audience,
+        session,
+        { ...entry, outside: talk.some((said) => said.outside || said.extract) },
+        sources,
+      ),
+    );
   },
 });
-
-function latestThatFit(talk: Said[], timeZone: string, tokens: number): string[] {
-  const lines: string[] = [];
-  let left = tokens;
-  for (const said of talk.toReversed()) {
-    const line = lineOf(said, timeZone, 400);
-    left -= estimateTokens(line);
-    if (left < 0) break;
-    lines.unshift(line);
-  }
-  return lines;
-}

@@ -1,21 +1,33 @@
 import type { Section } from "../agents/context.ts";
 import type { Services } from "../agents/services.ts";
-import { openStepsIn, openStepsOf, stepText } from "../memory/next-steps.ts";
+import type { Source } from "../core/source.ts";
+import { instructionsFor } from "../memory/instructions.ts";
+import { openStepsFor, openStepsIn, stepText } from "../memory/next-steps.ts";
 import { notesAbout } from "../memory/notes.ts";
 import { entryText, profileOf } from "../memory/profiles.ts";
 import type { SessionStartHook } from "./hooks.ts";
 
 const MOST_PROFILES = 6;
 
-const items = <Row extends { id: string; scope: string }>(rows: Row[], text: (row: Row) => string): Section["items"] =>
-  rows.map((row) => ({ text: text(row), source: { id: row.id, scope: row.scope } }));
+const items = <Row extends Source & { outside?: boolean }>(rows: Row[], text: (row: Row) => string): Section["items"] =>
+  rows.map((row) => ({ text: text(row), source: row, outside: row.outside }));
 
 /** In the order in which they claim room in the prompt. */
 export const sessionStartHooks = ({ db, clock }: Services): SessionStartHook[] => [
+  async ({ audience, scene: { person } }) => ({
+    title: "Standing instructions, which always hold",
+    items: items(await instructionsFor(db, audience, person.id), ({ text, forAll }) =>
+      forAll ? text : `From ${person.name}: ${text}`,
+    ),
+  }),
+
   async ({ audience, subject }) => ({
     title: "Notes",
     tokens: 1000,
-    items: items(await notesAbout(db, audience, subject), (note) => `${note.topic} (by ${note.author}): ${note.text}`),
+    items: items(
+      await notesAbout(db, audience, subject),
+      (note) => `${note.topic} (by ${note.authorName}): ${note.text}`,
+    ),
   }),
 
   async ({ audience, present }) => {
@@ -26,14 +38,16 @@ export const sessionStartHooks = ({ db, clock }: Services): SessionStartHook[] =
     return { title: "What people say of themselves", tokens: 300, items: profiles };
   },
 
-  async ({ audience, session }) => ({
+  async ({ audience, session, scene }) => ({
     title: "Open next steps from earlier sessions",
     tokens: 200,
-    items: items(await openStepsIn(db, audience, session.chat, session.line, clock.now()), stepText),
+    items: items(await openStepsIn(db, audience, session.chat, session.line, clock.now()), (step) =>
+      stepText(step, scene.timeZone),
+    ),
   }),
 
   async ({ audience, scene: { chat, person } }) => {
-    const mine = chat.type === "private" ? await openStepsOf(db, audience, person.id) : [];
+    const mine = chat.type === "private" ? await openStepsFor(db, audience, chat) : [];
     const unread = mine.filter((step) => !step.read && step.scope !== chat.id);
     return { title: `Unread in ${person.name}'s inbox`, tokens: 200, items: items(unread, (step) => step.text) };
   },

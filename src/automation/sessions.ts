@@ -2,8 +2,8 @@ import type { Services } from "../agents/services.ts";
 import { backoff, HOUR, MINUTE } from "../core/clock.ts";
 import { Failure } from "../core/errors.ts";
 import type { Origin } from "../core/origin.ts";
-import { startAfresh } from "../memory/history.ts";
 import * as sessions from "../memory/sessions.ts";
+import { startAfresh } from "../memory/talk.ts";
 import type { Command } from "../people/call.ts";
 import { presentId } from "../people/moving.ts";
 import type { Run, Workflow } from "../runs/port.ts";
@@ -29,7 +29,16 @@ export async function keepSession(
   });
 }
 
-export function sessionLife({ db, clock }: Services, hooks: SessionStopHook[]) {
+/** Runs a session's stop hooks now, also if they have run before, as when its log has been erased. */
+export async function closeSoon({ runs, clock }: Services, tx: Db, id: string, event: string): Promise<void> {
+  const session = await sessions.reopenSession(tx, id);
+  if (!session) return;
+  const origin = { event, chat: session.chat, person: session.person, session: id, background: true };
+  await runs.start("session", { session: id, due: clock.now() }, { id: `${id} ${event}`, origin, tx });
+}
+
+export function sessionLife(services: Services, hooks: SessionStopHook[]) {
+  const { db, clock } = services;
   async function close(run: Run, id: string): Promise<void> {
     for (const hook of hooks) {
       await run.step(hook.name, async (step) => {
@@ -52,7 +61,8 @@ export function sessionLife({ db, clock }: Services, hooks: SessionStopHook[]) {
     for (let due: number | undefined = first; due !== undefined; ) {
       await run.sleep(due);
       due = await run.step("look", async () => {
-        const quietAt = ((await sessions.findSession(db, session))?.lastAt ?? 0) + sessions.QUIET_FOR;
+        const found = await sessions.findSession(db, session);
+        const quietAt = found?.status === "open" ? found.lastAt + sessions.QUIET_FOR : 0;
         return quietAt > clock.now() ? quietAt : undefined;
       });
     }
@@ -67,9 +77,12 @@ export function sessionLife({ db, clock }: Services, hooks: SessionStopHook[]) {
     name: "new",
     usage: "",
     changes: () => "forGood",
-    async run({ tx, chat, thread, origin, now, words }) {
+    async run({ tx, chat, thread, origin, now, words, byModel }) {
       await sessions.stopSessions(tx, chat.id, thread, origin.event, now);
       await startAfresh(tx, chat.id, thread, origin.event);
+      // No turn follows to run `after`.
+      for (const id of byModel ? await sessions.sessionsStoppedBy(tx, chat.id, origin.event) : [])
+        await closeSoon(services, tx, id, origin.event);
       return words.memory.newSession;
     },
     // In the thread's lane, so that the next turn finds the log. If this fails, the watch tries again later.

@@ -54,10 +54,21 @@ export async function startBot(
   const voices = new Voices(channels, settings.defaults);
   const alarm = warnOwners({ outbox, voices, clock });
   const model = openAiModel(settings.model, { db, clock, redact, alarm, budget: settings.budget });
-  const library = loadLibrary(settings.home, Object.keys(SKILL_WORKFLOWS), log);
+  const library = loadLibrary(settings.home, SKILL_WORKFLOWS, log);
   const services = { db, clock, log, redact, channels, voices, outbox, runs, model, library };
   const { gateway, workflows, onBadEnd } = wire(services, settings, extras);
 
+  if (
+    settings.budget.ceiling.micros !== undefined &&
+    model.configured &&
+    (await model.price("default", 1, 1)) === null
+  ) {
+    log.warn(
+      {},
+      "SAMOVAR_DAILY_USD cannot hold, since the model's price is not known. Give it under prices: in samovar.yaml",
+    );
+  }
+  for (const name of settings.strays) log.warn({}, `${name} is no setting, and is ignored. Check its spelling`);
   await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
   const code = await pairingCode(db);

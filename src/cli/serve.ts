@@ -39,7 +39,15 @@ export async function serve(settings: Settings): Promise<void> {
 
 /** Chats in the terminal until the input ends or a signal comes. Only answers go to standard output. */
 export async function chat(settings: Settings, name: string, remarks: string[]): Promise<void> {
-  const log = createLog(settings, { write: (line) => appendFileSync(join(settings.home, "samovar.log"), line) });
+  let greeted = false;
+  const log = createLog(settings, {
+    write(line) {
+      appendFileSync(join(settings.home, "samovar.log"), line);
+      // What is wrong with the set-up must not wait for someone to open the log.
+      const { level, msg, file, problem }: Record<string, string> = greeted ? {} : JSON.parse(line);
+      if (level === "warn") console.error(`${[msg, file, problem].filter(Boolean).join(": ")}\n`);
+    },
+  });
   const stopped = signalled();
   const { stdin: input, stdout: output } = process;
   const terminal = {
@@ -48,6 +56,7 @@ export async function chat(settings: Settings, name: string, remarks: string[]):
     name,
     folder: join(settings.home, "files"),
     greet() {
+      greeted = true;
       const notices = [input.isTTY && WELCOME, ...remarks, !settings.model.models && NO_MODEL];
       for (const notice of notices) if (notice) console.error(`${notice}\n`);
     },

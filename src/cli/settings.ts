@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse as parseEnv } from "dotenv";
+import { distance } from "fastest-levenshtein";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import { messageOf, SetupError } from "../core/errors.ts";
@@ -29,11 +30,17 @@ export interface Settings {
   mcp: McpSettings;
   telegram?: { token: string; apiRoot?: string; webhook?: { url: string; secret: string } };
   slack?: { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
+  /** Variables that look like misspelt settings. */
+  strays: string[];
   /** Everything that must never reach a log. */
   secrets: string[];
 }
 
 const SettingsFile = z.strictObject({ ...modelFile.shape, ...budgetFile.shape, web: webFile, mcpServers: mcpFile });
+const OWN_NAMES =
+  "HOME OWNERS HOST PORT PUBLIC_URL TIMEZONE LANGUAGE LOG_LEVEL DAILY_TOKENS DAILY_USD MODEL MODEL_FAST MODEL_STRONG MODEL_EMBEDDING"
+    .split(" ")
+    .map((name) => `SAMOVAR_${name}`);
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
 const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+)/i;
 
@@ -126,6 +133,9 @@ export function readSettings(env: Env): Settings {
     budget: readBudgetSettings(env, file, timeZone),
     telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), url("SAMOVAR_PUBLIC_URL")),
     slack: slackOf(env, url("SLACK_API_URL")),
+    strays: Object.keys(env).filter(
+      (name) => !OWN_NAMES.includes(name) && OWN_NAMES.some((own) => distance(own, name) <= 2),
+    ),
     secrets: [...model.secrets, ...web.secrets, ...mcp.secrets, ...tokens.filter((token) => token !== undefined)],
   };
 }

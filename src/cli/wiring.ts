@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import { continueAction, taskRun } from "../agents/chat.ts";
+import { compare } from "../agents/extraction.ts";
 import { planTool } from "../agents/loop/plan.ts";
 import type { Services } from "../agents/services.ts";
+import { forget, retain } from "../automation/forgetting.ts";
+import { sessionFactsHook } from "../automation/session-facts.ts";
 import { sessionLogHook } from "../automation/session-log.ts";
 import { sessionStartHooks } from "../automation/session-start.ts";
 import { sessionLife } from "../automation/sessions.ts";
@@ -19,7 +22,14 @@ import { turn } from "../gateway/turn.ts";
 import { usageCommand } from "../gateway/usage.ts";
 import { welcome } from "../gateway/welcome.ts";
 import { whyCommand } from "../gateway/why.ts";
-import { forgetCommand } from "../memory/forget.ts";
+import { aboutCommand, searchCommand } from "../memory/asking.ts";
+import { forgetting } from "../memory/control/forget.ts";
+import { memoryCommand } from "../memory/control/listing.ts";
+import { retention } from "../memory/control/retention.ts";
+import { shareAction, shareCommand } from "../memory/control/share.ts";
+import { rememberCommand } from "../memory/facts/remember.ts";
+import { revising } from "../memory/facts/revising.ts";
+import { alwaysCommand } from "../memory/instructions.ts";
 import { logCommand } from "../memory/logs.ts";
 import { noteCommand } from "../memory/note-command.ts";
 import { meCommand } from "../memory/profiles.ts";
@@ -27,6 +37,7 @@ import { budgetCommand } from "../model/budget/command.ts";
 import { raiseAction } from "../model/budget/raising.ts";
 import { adminCommand } from "../people/admin.ts";
 import { kindAction } from "../people/groups.ts";
+import { linkAction, linkCommand } from "../people/linking.ts";
 import { settingsCard } from "../people/settings.ts";
 import { knockAction } from "../people/strangers.ts";
 import { wakingCommands } from "../people/waking.ts";
@@ -34,17 +45,22 @@ import type { OnBadEnd, Workflow } from "../runs/port.ts";
 import { answering } from "../tools/approvals/answering.ts";
 import { secretsHook, type ToolHook } from "../tools/hooks.ts";
 import { mcpCatalogue } from "../tools/mcp/index.ts";
+import { searchTool } from "../tools/search.ts";
 import { sendingTools } from "../tools/sending.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Lookup } from "../tools/web/address.ts";
-import { webTools } from "../tools/web/index.ts";
+import { fetchPage, webTools } from "../tools/web/index.ts";
 import { workspaceTools } from "../tools/workspace/tools.ts";
 import { workspaces } from "../tools/workspace/workspace.ts";
+import { audit, recheckAction } from "../workflows/audit/audit.ts";
+import { distil, distilAction } from "../workflows/distil/distil.ts";
+import { fetchAction, fetchPast } from "../workflows/distil/past.ts";
+import { postmortem } from "../workflows/postmortem.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
 import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
-export const SKILL_WORKFLOWS = { roundtable };
+export const SKILL_WORKFLOWS = ["roundtable", "distil", "audit", "postmortem"];
 
 /** What whoever starts the bot may add to it. */
 export interface Extras {
@@ -64,11 +80,12 @@ export function wire(
   workflows: Record<string, Workflow>;
   onBadEnd: OnBadEnd;
 } {
-  const sessions = sessionLife(services, [sessionLogHook(services)]);
+  const sessions = sessionLife(services, [sessionLogHook(services), sessionFactsHook(services)]);
   const card = settingsCard(services.voices);
   const { onBadEnd, stopCommand, actions: endingActions } = endings(services);
 
   const approving = answering(services);
+  const [revise, forgets, retains] = [revising(services), forgetting(services), retention(services.runs)];
   const others = [
     noteCommand,
     meCommand,
@@ -79,7 +96,16 @@ export function wire(
     logCommand,
     whyCommand(services),
     ...wakingCommands,
-    forgetCommand,
+    searchCommand(services),
+    rememberCommand(services),
+    aboutCommand(services),
+    ...revise.commands,
+    alwaysCommand,
+    memoryCommand,
+    shareCommand,
+    forgets.command,
+    retains.command,
+    linkCommand,
     ...approving.commands,
     usageCommand(settings.budget.timeZone),
     budgetCommand(settings.budget),
@@ -91,7 +117,15 @@ export function wire(
   const gateway: Gateway = {
     ...services,
     commands,
-    tools: [commanding.tool, ...web, planTool, ...workspaceTools(), ...sendingTools(services), ...(extras.tools ?? [])],
+    tools: [
+      searchTool(services),
+      commanding.tool,
+      ...web,
+      planTool,
+      ...workspaceTools(),
+      ...sendingTools(services),
+      ...(extras.tools ?? []),
+    ],
     hooks: [secretsHook(services.redact), ...(extras.hooks ?? [])],
     mcp: mcpCatalogue(settings.mcp, services),
     workspaces: workspaces(join(settings.home, "workspaces")),
@@ -104,6 +138,14 @@ export function wire(
       commanding.undoAction,
       continueAction(services),
       raiseAction,
+      revise.action,
+      forgets.action,
+      retains.action,
+      shareAction,
+      linkAction,
+      recheckAction(services),
+      distilAction(services),
+      fetchAction(services),
       ...card.actions,
       ...endingActions,
     ],
@@ -120,7 +162,14 @@ export function wire(
     consider: consider(services),
     welcome: welcome(services),
     session: sessions.watch,
-    ...Object.fromEntries(Object.entries(SKILL_WORKFLOWS).map(([name, workflow]) => [name, workflow(services)])),
+    compare: compare(services),
+    past: fetchPast(services),
+    forget: forget(gateway),
+    retain: retain(gateway),
+    roundtable: roundtable(services),
+    distil: distil(services),
+    audit: audit(services, (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup })),
+    postmortem: postmortem(services),
   };
   return { gateway, workflows, onBadEnd };
 }

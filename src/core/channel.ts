@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Attachment, Click, Event, Message } from "./event.ts";
+import type { Attachment, Click, Event, Message, Person } from "./event.ts";
 import type { ChatId, PersonId, Place, PostId } from "./ids.ts";
 import type { Block } from "./markdown/tree.ts";
 import type { TextFile } from "./reply.ts";
@@ -37,6 +37,8 @@ interface Inlet {
    * oldest first. It waits out rate limits, and rejects once `signal` aborts.
    */
   historyOf?(chat: ChatId, since: number, signal: AbortSignal): AsyncIterable<Message[]>;
+  /** Some guest who is in a group, on platforms that have guests. */
+  guestIn?(chat: ChatId): Promise<Person | undefined>;
   /** Whether the platform keeps a group's ordinary talk from the bot. */
   isDeafIn?(chat: ChatId): Promise<boolean>;
 }

@@ -8,6 +8,8 @@ export interface Origin extends Place {
   session?: string;
   /** The message to answer. */
   post?: PostId;
+  /** The message that it replies to. */
+  quoted?: PostId;
   /** The skill that it is part of. */
   skill?: string;
   /** Nobody is waiting for it. */

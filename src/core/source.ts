@@ -5,3 +5,10 @@ export interface Source {
   id: string;
   scope: ChatId;
 }
+
+/** A fact that something rests on, and that is unverified or expired. */
+export interface Shaky {
+  id: string;
+  text: string;
+  expired: boolean;
+}

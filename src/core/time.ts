@@ -1,4 +1,4 @@
-import { MINUTE } from "./clock.ts";
+import { HOUR, MINUTE } from "./clock.ts";
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
@@ -16,6 +16,8 @@ const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Frida
 export const weekdayOf = (stamped: string): string => WEEKDAYS[new Date(stamped.slice(0, 10)).getUTCDay()] ?? "";
 
 const CITY_ALIASES: Record<string, string> = {
+  "utc+5:30": "Asia/Kolkata",
+  "gmt+5:30": "Asia/Kolkata",
   beijing: "Asia/Shanghai",
   北京: "Asia/Shanghai",
   北京时间: "Asia/Shanghai",
@@ -58,3 +60,14 @@ export function startOfDay(time: number, timeZone: string): number {
   }
   return start;
 }
+
+/** The instant at which the day `2026-3-9` is over there. Undefined if there is no such day. */
+export function endOfDay(date: string, timeZone: string): number | undefined {
+  const day = date.trim().replaceAll(/\b\d\b/g, "0$&");
+  const noon = /^\d{4}-\d\d-\d\d$/.test(day) ? Date.parse(`${day}T12:00Z`) : Number.NaN;
+  const within = noon ? [noon, noon - 12 * HOUR].find((time) => stamp(time, timeZone).startsWith(day)) : undefined;
+  return within && startOfDay(startOfDay(within, timeZone) + 30 * HOUR, timeZone);
+}
+
+/** `2026-03-09`. */
+export const dayOf = (time: number, timeZone: string): string => stamp(time, timeZone).slice(0, 10);

@@ -5,9 +5,11 @@ import { indented, lineOf } from "../agents/transcript.ts";
 import { MINUTE } from "../core/clock.ts";
 import type { Message } from "../core/event.ts";
 import type { Origin } from "../core/origin.ts";
-import { clipTokens, fold } from "../core/text.ts";
+import { isGreeting } from "../core/small-talk.ts";
+import { clipTokens } from "../core/text.ts";
 import type { QuietBecause } from "../core/wake.ts";
-import { sourceOf, talkBefore } from "../memory/history.ts";
+import { sourceOf } from "../memory/history.ts";
+import { talkBefore } from "../memory/talk.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Desk } from "../people/call.ts";
 import type { Workflow } from "../runs/port.ts";
@@ -17,21 +19,6 @@ import { startTurn, turnId } from "./start-turn.ts";
 
 const MOST_JUDGED = 10;
 const PER = 10 * MINUTE;
-
-const PLEASANTRIES = new Set(
-  "hi hello hey yo hiya good morning afternoon evening night gm gn bye goodbye see you later all everyone everybody team folks guys there thanks thank thx ty cheers a lot ok okay cool nice great yes yep no nope sure lol haha welcome".split(
-    " ",
-  ),
-);
-const CHINESE_PLEASANTRY =
-  /^(你们?好|您好|大家|各位|早上?|上午|中午|下午|晚上?|安|好的?|嗨|哈+|喽|再见|拜拜|谢谢?|多谢|感谢|收到|嗯+|辛苦了?|[啊呀啦哦])+$/;
-
-/** Also true of a message with no words at all. */
-const isGreeting = (text: string): boolean =>
-  text.length < 60 &&
-  (fold(text).match(/\p{L}+/gu) ?? []).every(
-    (word) => PLEASANTRIES.has(word) || (word.length < 12 && CHINESE_PLEASANTRY.test(word)),
-  );
 
 const Verdict = z.object({ verdict: z.enum(["quiet", "unsure", "wake"]) });
 

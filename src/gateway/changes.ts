@@ -1,6 +1,6 @@
 import type { Services } from "../agents/services.ts";
 import type { Click, Event, Message } from "../core/event.ts";
-import { deleteMessage, editMessage } from "../memory/history.ts";
+import { followDeletion, followEdit } from "../memory/second-thoughts.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
 import { findChat, findPerson, notePerson, updateChat } from "../people/directory.ts";
@@ -34,15 +34,16 @@ export async function takeChange(
   const chat = await findChat(tx, event.chat.id);
   if (!chat) return;
   await recordEvent(tx, id, event, now);
+  const writing = { tx, now, timeZone: services.voices.of(chat).timeZone };
   // These hold for a chat that is no longer enabled too, since what was stored of it is still there.
   if (event.type === "moved") return moveChat(tx, chat.id, event.to);
-  if (event.type === "deletion") return deleteMessage(tx, chat.id, event.post);
+  if (event.type === "deletion") return followDeletion(writing, chat.id, event.post);
   if (event.type === "left") return noteLeft(tx, event.person.id, chat.id, now);
   if (chat.status !== "enabled") return;
 
   if (chat.type === "group")
     await noteGroup(desk, chat, event.chat, event.type === "joined" && event.person.is === "guest");
-  if (event.type === "edit") await editMessage(tx, chat.id, event.post, event.text);
+  if (event.type === "edit") await followEdit(writing, chat.id, event.post, event.text);
   if (event.type === "removed") await updateChat(tx, chat.id, { status: "removed" });
   if (event.type === "joined" && event.person.is !== "bot") {
     await notePerson(tx, event.person, await findPerson(tx, event.person.id));

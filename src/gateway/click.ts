@@ -2,6 +2,7 @@ import type { Services } from "../agents/services.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Click } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
+import { recordSources } from "../memory/sources.ts";
 import { pressedButton } from "../outbox/buttons.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { audienceOf } from "../people/audience.ts";
@@ -33,9 +34,21 @@ export const clickTurn =
           if (!pressed || !action) return scene.words.turn.buttonGone;
           step.trace({ input: pressed.button });
           if (action.needs && !holds(scene.person, action.needs)) return scene.words.turn.needs[action.needs];
-          const call = { ...deskAt(gateway, tx, origin.event), ...scene, origin, thread: click.thread ?? "", audience };
+          const call = {
+            ...deskAt(gateway, tx, origin.event),
+            ...scene,
+            origin,
+            thread: click.thread ?? "",
+            audience,
+            key: pressed.key,
+          };
           const { card, notice } = await action.press({ ...call, card: pressed.card }, pressed.button.value);
-          if (card) await outbox.revise(tx, pressed.key, card);
+          if (card) {
+            const { sources, undo: _, ...reply } = card;
+            await outbox.revise(tx, pressed.key, reply);
+            // The card is filed under the event that made it, and must go when anything that it now shows is forgotten.
+            if (sources) await recordSources(tx, `${pressed.event}+card ${origin.event}`, sources, call.now);
+          }
           return notice;
         },
         { synced: true },

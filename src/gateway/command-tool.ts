@@ -15,9 +15,9 @@ export function commandTool(services: Services, commands: Command[]): { tool: To
   const offered = commands.filter(({ usage }) => usage !== undefined);
   const usages = offered.map(({ name, usage }) => `${name} ${usage}`.trim()).join("; ");
 
-  function parse(line: string): { command: Command; args: string } {
+  function parse(line: string, among = offered): { command: Command; args: string } {
     const [name, args] = firstWord(line.replace(/^\s*\/(samovar\s+)?/, ""));
-    const command = offered.find((candidate) => candidate.name === name);
+    const command = among.find((candidate) => candidate.name === name);
     if (!command) throw new ToolError(`There is no such command. There are: ${usages}`);
     return { command, args };
   }
@@ -36,7 +36,7 @@ export function commandTool(services: Services, commands: Command[]): { tool: To
     async press(call, { lines, chat, person }) {
       const { words, card } = call;
       if (call.person.id !== person && !isAdmin(call.person)) return { notice: words.tools.notYoursToUndo };
-      for (const { command, args } of lines.map(parse)) {
+      for (const { command, args } of lines.map((line) => parse(line, commands))) {
         if (holds(call.person, command.needs))
           await command.run({ ...call, chat: (await findChat(call.tx, chat)) ?? call.chat }, args);
       }
@@ -57,7 +57,13 @@ export function commandTool(services: Services, commands: Command[]): { tool: To
         return { line: `${command.name} ${args}`.trim() };
       },
       async run(input, { step, scene: { chat, person, words } }) {
-        const obeying = { ...parse(input.line), thread: step.origin.thread ?? "", key: step.key };
+        const obeying = {
+          ...parse(input.line),
+          thread: step.origin.thread ?? "",
+          quoted: step.origin.quoted,
+          key: step.key,
+          byModel: true,
+        };
         const changes = nature(input).risk !== "read";
         // What was changed is told in the command's own words, and not left to the model's.
         const answer = await obey(services, step, obeying, ({ undo: lines, ...reply }, _, privately) => {
@@ -67,7 +73,11 @@ export function commandTool(services: Services, commands: Command[]): { tool: To
         });
         if (!answer) return { text: "It has run, and the asker has its answer." };
         const seen = changes || answer.buttons ? "\n(The asker has been shown this. Do not repeat it.)" : "";
-        return { text: answer.markdown.replaceAll(/\\(?=[!-~])/g, "") + seen, sources: answer.sources };
+        return {
+          text: answer.markdown.replaceAll(/\\(?=[!-~])/g, "") + seen,
+          sources: answer.sources,
+          outside: answer.sources?.some(({ outside }) => outside),
+        };
       },
     }),
   };

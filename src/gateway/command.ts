@@ -27,7 +27,8 @@ export const commandTurn =
     await run.step("command", async (step) => {
       step.trace({ input: route, reason: "a command needs no model" });
       if (command && route.to === "command") {
-        const obeying = { command, args: route.args.trim(), ...where, key: run.id };
+        const args = route.args.trim();
+        const obeying = { command: (await command.readied?.(step, args)) ?? command, args, ...where, key: run.id };
         return void (await obey(gateway, step, obeying, ({ undo: _, ...reply }) => reply));
       }
       const { help } = (await voices.scene(db, run.origin)).words;
@@ -41,11 +42,9 @@ export const commandTurn =
     await command?.after?.(run);
   };
 
-interface Obeying extends Pick<Call, "thread" | "quoted"> {
+interface Obeying extends Pick<Call, "thread" | "quoted" | "key" | "byModel"> {
   command: Command;
   args: string;
-  /** Of its answer in the outbox. */
-  key: string;
 }
 
 /**
@@ -74,12 +73,13 @@ export async function obey(
   return db.atomically(async (tx) => {
     // The answer commits with the command's writes, so if it is there, a kill came after both.
     if (await outbox.hasSaid(tx, key)) return undefined;
-    const call = { ...deskAt(services, tx, origin.event), ...scene, ...where, origin, audience };
-    const { sources = [], ...answer } = await answerTo(call);
+    const call = { ...deskAt(services, tx, origin.event), ...scene, ...where, origin, audience, key };
+    const { sources: rows = [], ...answer } = await answerTo(call);
+    const sources = rows.map(({ id, scope, outside }) => ({ id, scope, outside }));
     const reply = shown(answer, call, privately);
     step.trace({ sources });
     if (reply) {
-      await recordSources(tx, key === step.run.id ? answerId(origin.event) : key, sources);
+      await recordSources(tx, key === step.run.id ? answerId(origin.event) : key, sources, call.now);
       if (privately) await outbox.post(tx, { key: `private ${key}`, event: origin.event, chat: person.id }, reply);
       await outbox.post(tx, { ...origin, key }, privately ? words.turn.answeredPrivately : reply);
     }

@@ -9,13 +9,14 @@ import { deskAt } from "../outbox/desk.ts";
 import { type Action, action, type Call, type Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
 import type { OnBadEnd, Unfinished } from "../runs/port.ts";
+import { LASTING } from "../runs/port.ts";
 import { lapse } from "../tools/approvals/approvals.ts";
 
 /** Trying these again would end the same way. */
 const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled", "audienceChanged"];
 
 /** Runs that nobody would call work in progress. */
-const BOOKKEEPING = ["command", "click", "welcome", "held"];
+const BOOKKEEPING = ["command", "click", "welcome", "held", ...LASTING];
 
 const mayStop = ({ person }: Call, run: Unfinished): boolean => run.origin.person === person.id || isAdmin(person);
 

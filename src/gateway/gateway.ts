@@ -1,10 +1,15 @@
 import type { Equipped } from "../agents/loop/toolbox.ts";
 import type { SessionStartHook } from "../automation/hooks.ts";
 import type { Action, Command } from "../people/call.ts";
-import type { Run } from "../runs/port.ts";
+import type { Run, Step } from "../runs/port.ts";
 
-/** A command that has slow work to do once it has answered, while it still holds the thread's lane. */
-export type TurnCommand = Command & { after?(run: Run): Promise<void> };
+/** A command with slow work to do, which cannot be done in its transaction. */
+export interface TurnCommand extends Command {
+  /** The command to run, once it has what it needs from the network. */
+  readied?(step: Step, args: string): Promise<Command>;
+  /** Runs once it has answered, while it still holds the thread's lane. */
+  after?(run: Run): Promise<void>;
+}
 
 /** The services, and what the other folders contribute. */
 export interface Gateway extends Equipped {

@@ -9,14 +9,16 @@ type Entry = { name: string; description: string };
 /** With the roundtable, the eight that menus show. */
 const FEATURED: Command["name"][] = ["note", "me", "inbox", "new", "stop", "settings", "help"];
 
-const skillEntries = ({ skills }: Library, language: Language): Entry[] =>
-  skills.map(({ name, description }) => ({ name, description: clip(description[language], 100) }));
+const skillEntries = ({ skills }: Library, language: Language, words: Words): Entry[] =>
+  skills
+    .filter(({ name }) => !(name in words.commands))
+    .map(({ name, description }) => ({ name, description: clip(description[language], 100) }));
 
 const commandEntries = (names: Command["name"][], words: Words): Entry[] =>
   names.map((name) => ({ name, description: words.commands[name] }));
 
 export const menu = (library: Library, language: Language, words: Words): Entry[] => [
-  ...skillEntries(library, language).filter(({ name }) => name === "roundtable"),
+  ...skillEntries(library, language, words).filter(({ name }) => name === "roundtable"),
   ...commandEntries(FEATURED, words),
 ];
 
@@ -30,7 +32,7 @@ export const helpCommand = (library: Library, others: Command[]): Command => ({
       .filter(({ name, needs }) => holds(person, needs) && !FEATURED.includes(name))
       .map(({ name }) => name);
     return words.help.page(
-      [...skillEntries(library, language), ...commandEntries([...FEATURED, ...rest], words)],
+      [...skillEntries(library, language, words), ...commandEntries([...FEATURED, ...rest], words)],
       true,
     );
   },

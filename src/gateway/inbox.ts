@@ -1,27 +1,43 @@
 import { z } from "zod";
-import { lines, md, paragraphs } from "../core/markdown/write.ts";
-import { markSteps, openStepsOf } from "../memory/next-steps.ts";
+import { chunked } from "../core/lists.ts";
+import { md, numbered, paragraphs } from "../core/markdown/write.ts";
+import type { Text } from "../core/reply.ts";
+import { dayOf } from "../core/time.ts";
+import { placeName } from "../memory/citation.ts";
+import { markSteps, type NextStep, openStepsFor } from "../memory/next-steps.ts";
+import { dropNotices, noticesFor } from "../memory/notices.ts";
 import { type Answer, action, type Call, type Command } from "../people/call.ts";
-import { findChat } from "../people/directory.ts";
+import { isAdmin } from "../people/directory.ts";
 import { copyCard } from "../tools/approvals/approvals.ts";
 import { waitingFor } from "../tools/approvals/records.ts";
 
-const BUTTONS_IN_A_ROW = 4;
-
 const MOST_CARDS = 5;
 
+/** In private, all that waits for a person. In a group, that group's next steps. */
 export const inboxCommand: Command = {
   name: "inbox",
   usage: "",
-  personal: () => true,
   async run(call) {
-    const { tx, audience, person, words, origin } = call;
+    const { tx, audience, chat, person, words, origin, tell } = call;
+    const steps = await show(call);
+    if (chat.type === "group") return steps;
+
     const waiting = await waitingFor(tx, audience, person);
     for (const approval of waiting.slice(0, MOST_CARDS))
       await copyCard(call, approval, `${approval.id} ${origin.event}`, person.id);
-    const steps = await show(call);
-    if (waiting.length === 0) return steps;
-    return { ...steps, ...paragraphs(steps.buttons && steps, words.approvals.waiting(waiting.length)) };
+    const notices = await noticesFor(tx, audience);
+    const shown = notices.slice(0, MOST_CARDS);
+    for (const { id, content } of shown) {
+      await tell(`notice ${id}`, { chat: chat.id, thread: origin.thread }, () => content);
+      await dropNotices(tx, { id });
+    }
+    if (waiting.length + notices.length === 0) return steps;
+    const page = paragraphs(
+      steps.buttons && steps,
+      waiting.length > 0 && words.approvals.waiting(waiting.length),
+      notices.length > 0 && words.memory.notices(shown.length, notices.length - shown.length),
+    );
+    return { ...steps, ...page, sources: [...(steps.sources ?? []), ...shown] };
   },
 };
 
@@ -29,32 +45,40 @@ export const doneAction = action({
   name: "done",
   value: z.string(),
   async press(call, id) {
-    const mine = await openStepsOf(call.tx, call.audience, call.person.id);
-    if (mine.some((step) => step.id === id)) await markSteps(call.tx, [id], { done: true });
-    const { sources: _, ...card } = await show(call);
-    return { card };
+    const { tx, audience, chat, person, words } = call;
+    const step = (await openStepsFor(tx, audience, chat)).find((one) => one.id === id);
+    const isTheirs = !step?.owner || [person.id, person.linked].includes(step.owner) || isAdmin(person);
+    if (!isTheirs) return { notice: words.memory.notYourStep };
+    if (step) await markSteps(tx, [id], { done: true });
+    return { card: await show(call) };
   },
 });
 
-async function show({ tx, audience, person, words }: Call): Promise<Answer> {
-  const steps = (await openStepsOf(tx, audience, person.id)).toReversed();
-  if (steps.length === 0) return words.memory.inboxEmpty;
-  await markSteps(
-    tx,
-    steps.map((step) => step.id),
-    { read: true },
-  );
+async function show(call: Call): Promise<Answer> {
+  const { tx, audience, chat, words } = call;
+  const personal = chat.type === "private";
+  const steps = (await openStepsFor(tx, audience, chat)).toReversed().sort((one, other) => one.due - other.due);
+  if (steps.length === 0) return personal ? words.memory.inboxEmpty : words.memory.groupInboxEmpty;
+  if (personal)
+    await markSteps(
+      tx,
+      steps.map((step) => step.id),
+      { read: true },
+    );
   const listed = [];
-  for (const [index, step] of steps.entries()) {
-    const from = step.scope === person.id ? undefined : await findChat(tx, step.scope);
-    listed.push(md`${index + 1}. ${step.text}${from ? md` _(${from.title})_` : ""}`);
-  }
-  const buttons = steps.map((step, index) => doneAction.button(words.memory.done(index + 1), step.id));
+  for (const step of steps) listed.push(await stepLine(call, step));
   return {
-    ...paragraphs(md`**${words.memory.inbox}**`, lines(...listed)),
-    buttons: buttons.flatMap((_, index) =>
-      index % BUTTONS_IN_A_ROW ? [] : [buttons.slice(index, index + BUTTONS_IN_A_ROW)],
+    ...paragraphs(md`**${personal ? words.memory.inbox : words.memory.groupInbox}**`, numbered(listed)),
+    buttons: chunked(
+      steps.map((step, index) => doneAction.button(words.memory.done(index + 1), step.id)),
+      4,
     ),
-    sources: steps.map(({ id, scope }) => ({ id, scope })),
+    sources: steps,
   };
+}
+
+async function stepLine({ tx, chat, words, timeZone, now }: Call, step: NextStep): Promise<Text> {
+  const whose =
+    chat.type === "group" ? step.ownerName : step.scope !== chat.id && (await placeName({ tx, words }, step.scope));
+  return md`${step.text} _(${[whose, words.memory.due(dayOf(step.due, timeZone), step.due < now)].filter(Boolean).join(", ")})_`;
 }

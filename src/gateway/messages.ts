@@ -9,8 +9,10 @@ import { touchSession } from "../memory/sessions.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
 import type { ChatRow } from "../people/directory.ts";
+import { expectedCommand } from "../people/expecting.ts";
+import { pair } from "../people/pairing.ts";
 import { receiveStranger } from "../people/strangers.ts";
-import { beingEdited } from "../tools/approvals/records.ts";
+
 import { attend } from "./attention.ts";
 import { countEvents, recordEvent } from "./events.ts";
 import { startUnlessFlooded } from "./flood.ts";
@@ -45,23 +47,27 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
   }
 
   const { chat, person } = access;
+  if (chat.type === "private" && person.is !== "operator" && (await pair(desk, person, message)))
+    return recordEvent(tx, id, message, now);
   const origin: Origin = {
     event: id,
     chat: chat.id,
     thread: message.thread ?? message.opens,
     person: person.id,
     post: message.post,
+    quoted: message.quote?.post,
   };
-  const edits =
+  const expected =
     asked.to === "chat" &&
     !message.forwardedFrom &&
-    (await beingEdited(tx, person.id, { chat: chat.id, thread: message.thread }, now));
-  const wake: Wake = edits
+    message.names !== "others" &&
+    (await expectedCommand(tx, person.id, { chat: chat.id, thread: message.thread }, now));
+  const wake: Wake = expected
     ? { wake: true, by: "command" }
     : await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
   // Only someone who addresses the bot gives commands: a keyword such as "help" starts a chat.
-  const route: Route = edits
-    ? { to: "command", name: "edit", args: message.text }
+  const route: Route = expected
+    ? { to: "command", name: expected, args: message.text }
     : wake.wake && wake.by === "keyword"
       ? { to: "chat" }
       : asked;

@@ -5,6 +5,7 @@ import { SECOND } from "../core/clock.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Button } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
+import { overlap } from "../memory/facts/gate.ts";
 import { type Action, action } from "../people/call.ts";
 import { type Tool, ToolError, tool } from "../tools/tool.ts";
 import { startTurn, type Turn } from "./start-turn.ts";
@@ -15,11 +16,28 @@ const Proposal = z.object({ skill: z.string(), input: z.string().min(1).max(4000
 // The outbox kept these, so they are ours and need no checking.
 const Choice = z.custom<{ skill: string; turn: Turn; origin: Origin }>();
 
+const CATALOGUE_BYTES = 400;
+
+/** As many skills as fit, those that bear on the question first. */
+function catalogue(skills: Skill[], question: string): string {
+  const entries = skills.map(({ name, description }) => `${name}: ${clip(description.en, 160)}`);
+  if (Buffer.byteLength(entries.join("\n")) <= CATALOGUE_BYTES) return entries.join("\n");
+  const bearing = new Map(entries.map((entry) => [entry, overlap(question, entry)]));
+  let left = CATALOGUE_BYTES;
+  return entries
+    .sort((one, other) => (bearing.get(other) ?? 0) - (bearing.get(one) ?? 0))
+    .filter((entry, index) => {
+      left -= Buffer.byteLength(entry) + 1;
+      return left >= 0 || index === 0;
+    })
+    .join("\n");
+}
+
 /** Skills cost several calls, so the model only proposes one, and a person starts it. */
 export const proposeTool = (skills: Skill[], turn: Turn, origin: Origin): Tool =>
   tool({
     name: "propose_skill",
-    description: `Offer a skill, only if the request calls for one:\n${skills.map(({ name, description }) => `${name}: ${description.en}`).join("\n")}`,
+    description: `Offer a skill, only if the request calls for one:\n${catalogue(skills, turn.message.text)}`,
     input: Proposal,
     timeoutMs: SECOND,
     nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),

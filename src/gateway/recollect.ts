@@ -1,10 +1,17 @@
-import { buildContext, type Context } from "../agents/context.ts";
+import type { Section } from "../agents/context.ts";
+import { buildContext, type Context, MOST_MESSAGES } from "../agents/context.ts";
+import { compactedSections } from "../automation/compaction.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Message, Quote } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
 import { redactAll } from "../core/redact.ts";
-import { messageAt, storeMessage, type Talk, talkBefore } from "../memory/history.ts";
+import { promptLine } from "../memory/citation.ts";
+import { compactionOf } from "../memory/compactions.ts";
+import { evidenceFor } from "../memory/evidence.ts";
+import { answerId, sourceOf, storeMessage, wasForgotten } from "../memory/history.ts";
 import { currentSession, type SessionStart } from "../memory/sessions.ts";
+import { messageAt, messageById, type Talk, talkBefore } from "../memory/talk.ts";
+import type { Audience } from "../people/audience.ts";
 import { audienceOf } from "../people/audience.ts";
 import { findPerson } from "../people/directory.ts";
 import type { Step } from "../runs/port.ts";
@@ -12,12 +19,17 @@ import { idAt } from "../store/id.ts";
 import type { Gateway } from "./gateway.ts";
 import type { Gathered } from "./gather.ts";
 
-const MOST_MESSAGES = 60;
+const RECALLED = { hits: 6, tokens: 1000, each: 90 };
 
 /** Tokens: for memory and earlier talk, and for the whole context. */
 export interface Allowance {
   background: number;
   room: number;
+}
+
+export interface Recollected {
+  context: Context;
+  session: SessionStart;
 }
 
 const LEAST_ROOM = 400;
@@ -29,7 +41,7 @@ export async function recollect(
   message: Message,
   gathered: Gathered,
   { background, room }: Allowance,
-): Promise<{ context: Context; session: SessionStart }> {
+): Promise<Recollected> {
   const { db, clock, voices, outbox } = gateway;
   const { event, thread = "" } = step.origin;
   const scene = await voices.scene(db, step.origin);
@@ -47,6 +59,7 @@ export async function recollect(
     message.quote ?? (ourRoot && { author: "", ours: true, text: ourRoot.content.markdown });
 
   const quoted = quote?.post && !quote.ours ? await messageAt(db, audience, chat.id, quote.post) : undefined;
+  const ours = quote?.post && quote.ours ? await outbox.replyAt(db, chat.id, quote.post) : ourRoot;
   const line = message.opens || talk.root || ourRoot ? "" : thread;
   const session = current ?? {
     id: `${event}+session`,
@@ -59,7 +72,20 @@ export async function recollect(
   const present = new Map([[person.id, person.name]]);
   for (const { author, authorName } of talk.said) if (author) present.set(author, authorName);
   const subject = [gathered.text, quote?.text, talk.root?.text, talk.said.find((said) => said.author)?.text].join("\n");
-  const sections = [];
+  const compaction = current && (await compactionOf(db, audience, current.id));
+  if (compaction) talk = { ...talk, said: talk.said.filter(({ id }) => id > compaction.upTo) };
+  const inView = [event, ...talk.said.flatMap(({ id }) => (id >= session.firstMessage ? id : []))];
+  const sections = [
+    ...(compaction ? await compactedSections(db, audience, compaction) : []),
+    await recalled(
+      gateway,
+      step,
+      audience,
+      scene.timeZone,
+      [gathered.text, quote?.text].filter(Boolean).join("\n"),
+      inView,
+    ),
+  ];
   for (const hook of gateway.startHooks) sections.push(await hook({ scene, audience, session, present, subject }));
 
   const context = buildContext({
@@ -72,7 +98,10 @@ export async function recollect(
       attachments: message.attachments ?? null,
     },
     quote,
-    quoteIsOutside: quote !== undefined && (quoted?.outside ?? true),
+    quoteIsOutside:
+      quote !== undefined &&
+      ((quoted ?? (ours && (await messageById(db, audience, chat.id, answerId(ours.event)))))?.outside ?? true),
+    quoteSource: quoted ? sourceOf(quoted) : ours && { id: answerId(ours.event), scope: chat.id },
     files: gathered.files,
     talk,
     sessionFrom: session.firstMessage,
@@ -81,6 +110,35 @@ export async function recollect(
     room: Math.max(room, LEAST_ROOM),
   });
   return { context, session };
+}
+
+/** Empty when nothing bears on the question, and then the prompt says nothing of memory. */
+async function recalled(
+  { db, clock, model }: Gateway,
+  step: Step,
+  audience: Audience,
+  timeZone: string,
+  question: string,
+  except: string[],
+): Promise<Section> {
+  const vector = undefined;
+  const found = await evidenceFor(db, audience, [question], {
+    limit: RECALLED.hits,
+    now: clock.now(),
+    explicit: false,
+    vector,
+    except,
+  });
+  return {
+    title: "From memory. Cite what you use by its [#id]",
+    tokens: RECALLED.tokens,
+    items: found.map((evidence) => ({
+      text: promptLine({ ...evidence, outside: false }, timeZone, RECALLED.each),
+      source: evidence,
+      outside: evidence.outside,
+      evidence,
+    })),
+  };
 }
 
 /** Stores what a thread held before the bot could hear it. False if there is nothing to be had. */
@@ -95,8 +153,8 @@ async function fetchPast(
     .catch((error) => step.log.warn({ error: messageOf(error) }, "A thread's past could not be fetched"));
   for (const message of past ?? []) {
     const blocked = (await findPerson(db, message.author.id))?.role === "blocked";
-    if (!blocked && message.post !== post && message.time <= time)
-      await storeMessage(db, idAt(message.time), redactAll(redact, message), false, clock.now());
+    if (blocked || message.post === post || message.time > time || (await wasForgotten(db, message))) continue;
+    await db.atomically((tx) => storeMessage(tx, idAt(message.time), redactAll(redact, message), false, clock.now()));
   }
   return past !== undefined;
 }

@@ -19,11 +19,16 @@ const ALIASES = new Map([
   ["start", "help"],
   ["notes", "note"],
   ["cancel", "stop"],
+  ["distill", "distil"],
 ]);
 
 /** `/name`, `/name@bot`, and the same in full-width letters. A second slash makes it a path. */
 const SLASHED =
   /^[/／]\s?([\w\-Ａ-Ｚａ-ｚ０-９＿]{1,64})(?:[@＠]([\wＡ-Ｚａ-ｚ０-９＿]+))?(?![\w/Ａ-Ｚａ-ｚ]|\.\w)[\s:：]*(.*)$/s;
+
+/** "Roundtable was a waste of time" is talk about a skill, and no request for it. */
+const ABOUT_IT =
+  /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
 
 export const isSlashed = (text: string): boolean => SLASHED.test(text);
 
@@ -66,9 +71,11 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
     if (bare?.test(fold(rest))) return { to: "command", name, args: rest };
   }
   for (const { name, triggers } of skills) {
-    const phrases = [name, ...triggers].sort((a, b) => b.length - a.length);
+    // A skill that lists its triggers may have a name that opens ordinary requests too, as "audit" does.
+    const byName = triggers.length === 0 || /^\s*([:：]|[.!。！]*$)/.test(text.slice(name.length));
+    const phrases = [...(byName ? [name] : []), ...triggers].sort((a, b) => b.length - a.length);
     const input = phrases.map((phrase) => after(text, phrase)).find((rest) => rest !== undefined);
-    if (input !== undefined) return { to: "skill", name, input };
+    if (input !== undefined && !ABOUT_IT.test(input)) return { to: "skill", name, input };
   }
   return text || attachments?.length || quote ? { to: "chat" } : { to: "command", name: "help", args: "" };
 }

@@ -2,6 +2,7 @@ import { chat } from "../agents/chat.ts";
 import type { Skill } from "../agents/library.ts";
 import { newTask } from "../agents/loop/task.ts";
 import { chatPrompt } from "../agents/prompt.ts";
+import { compact } from "../automation/compaction.ts";
 import { keepSession } from "../automation/sessions.ts";
 import { Failure } from "../core/errors.ts";
 import { lines } from "../core/markdown/write.ts";
@@ -13,6 +14,7 @@ import type { SkillInput } from "../workflows/skill-input.ts";
 import type { Gateway } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { proposeTool } from "./proposal.ts";
+import type { Recollected } from "./recollect.ts";
 import { recollect } from "./recollect.ts";
 import type { Turn } from "./start-turn.ts";
 
@@ -24,37 +26,39 @@ const INSTRUCTION_TOKENS = 700;
 export const turn =
   (gateway: Gateway): Workflow<Turn> =>
   async (run, input) => {
-    const { db, model, outbox, voices, runs, library } = gateway;
+    const { db, model, outbox, runs, library } = gateway;
     const { message, route, by } = input;
     const skill: Skill | undefined = library.skills.find(({ name }) => route.to === "skill" && name === route.name);
-    const topic = route.to === "skill" ? route.input || message.quote?.text : undefined;
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
 
-    if (!model.configured) throw new Failure({ kind: "noModel" });
-    if (skill?.workflow && !topic) return say((await voices.scene(db, run.origin)).words.turn.skillUsage(skill.name));
-
+    if (!model.configured && !skill?.workflow) throw new Failure({ kind: "noModel" });
     const gathered = await gather(gateway, run, message);
     const { text, files, images, remarks } = gathered;
     if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
 
-    const { context, session, answerTokens } = await run.step("context", async (step) => {
-      const { prompt, answer, tight } = await model.room(run.origin, "default");
-      const recollected = await recollect(gateway, step, message, gathered, {
-        background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
-        room: prompt - INSTRUCTION_TOKENS,
+    const look = (): Promise<Recollected & { answerTokens: number }> =>
+      run.step("context", async (step) => {
+        const { prompt, answer, tight } = await model.room(run.origin, "default");
+        const recollected = await recollect(gateway, step, message, gathered, {
+          background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
+          room: prompt - INSTRUCTION_TOKENS,
+        });
+        const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
+        step.trace({ input: message, reason, sources: recollected.context.sources });
+        return { ...recollected, answerTokens: answer };
       });
-      const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
-      step.trace({ input: message, reason, sources: recollected.context.sources });
-      return { ...recollected, answerTokens: answer };
-    });
+    const first = await look();
+    const { overflow } = first.context;
+    if (overflow) await run.step("compact", (step) => compact(gateway, step, first.session, overflow / 3));
+    const { context, session, answerTokens } = overflow ? await look() : first;
     const origin = { ...run.origin, session: session.id };
     async function close(tx: Db, step: Step): Promise<void> {
       await keepSession(gateway, tx, session, origin);
       step.log.info({ session: session.id, by }, "A turn is done");
     }
 
-    if (skill?.workflow && topic) {
-      const asked: SkillInput = { input: topic, context };
+    if (skill?.workflow && route.to === "skill") {
+      const asked: SkillInput = { input: route.input || (message.quote?.text ?? ""), context };
       const workflow = skill.workflow;
       return run.step("start the skill", (step) =>
         db.atomically(async (tx) => {
@@ -75,6 +79,7 @@ export const turn =
       opening: chatPrompt(library.self, context, skill?.body),
       images,
       sources: context.sources,
+      evidence: context.evidence,
       exposure: { ...context.exposure, outside: context.exposure.outside || images.length > 0 },
     });
     await chat({ ...gateway, tools }, run, task, { origin, remarks, close });

@@ -4,7 +4,7 @@ import { DAY } from "../core/clock.ts";
 import type { Message } from "../core/event.ts";
 import { fold, hasPhrase } from "../core/text.ts";
 import type { Wake, WokenBy } from "../core/wake.ts";
-import { speakersIn } from "../memory/history.ts";
+import { speakersIn } from "../memory/talk.ts";
 import type { ChatRow } from "../people/directory.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { events } from "../store/schema/events.ts";
@@ -33,7 +33,7 @@ export async function wakeFor(
   if (message.author.is === "bot") return { wake: false, because: "fromBot" };
   const addressed = addressedBy(message, route);
   if (chat.muted) {
-    const commands = addressed === "command" || (addressed && route.to === "command");
+    const commands = addressed === "command" || addressed === "skill" || (addressed && route.to === "command");
     return commands ? woken("command") : { wake: false, because: "muted" };
   }
   if (addressed) return woken(route.to === "command" ? "command" : addressed);

@@ -1,12 +1,14 @@
-import { and, desc, eq, inArray, lt, ne } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, ne, notInArray } from "drizzle-orm";
 import type { Services } from "../agents/services.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
+import { factsAmong } from "../memory/facts/facts.ts";
 import { answerId } from "../memory/history.ts";
 import { heard } from "../people/audience.ts";
 import type { Call, Command } from "../people/call.ts";
+import { LASTING } from "../runs/port.ts";
 import { events } from "../store/schema/events.ts";
 import { messages, notes, sources } from "../store/schema/memory.ts";
 import { modelCalls } from "../store/schema/model.ts";
@@ -85,6 +87,9 @@ async function listSources({ tx, audience, words, timeZone }: Call, ids: string[
     .orderBy(desc(messages.id))
     .all(audience);
   const listed = [
+    ...(await factsAmong(tx, audience, ids)).map(
+      (fact) => md`${fact.speakerName}, ${stamp(fact.time, timeZone)}: “${glimpse(fact.text)}”`,
+    ),
     ...fromNotes.map((note) => words.why.note(note.topic)),
     ...fromTalk.map((said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text)}”`),
   ].slice(0, MOST_LISTED);
@@ -96,7 +101,7 @@ async function costOf({ tx }: Call, event: string) {
   const calls = await tx
     .select()
     .from(modelCalls)
-    .where(and(eq(modelCalls.event, event), ne(modelCalls.workflow, "session")));
+    .where(and(eq(modelCalls.event, event), notInArray(modelCalls.workflow, LASTING)));
   const sum = (field: "inputTokens" | "cachedTokens" | "outputTokens"): number =>
     calls.reduce((total, call) => total + call[field], 0);
   const models = [...new Set(calls.map((call) => call.model))];

@@ -1,11 +1,14 @@
-import { and, asc, desc, eq, gt, gte, lt, lte, type SQL } from "drizzle-orm";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
 import type { Message } from "../core/event.ts";
 import type { ChatId, Place, PostId } from "../core/ids.ts";
 import type { Source } from "../core/source.ts";
-import { type Audience, heard } from "../people/audience.ts";
-import { arg, args, type Db, prepared } from "../store/db.ts";
+import { findPerson } from "../people/directory.ts";
+import { args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
-import { freshStarts, messages } from "../store/schema/memory.ts";
+import { events } from "../store/schema/events.ts";
+import { tombstones } from "../store/schema/knowledge.ts";
+import { messages } from "../store/schema/memory.ts";
+import { indexItems, unindexItems } from "./search/indexing.ts";
 import { recordSources } from "./sources.ts";
 
 export type Said = typeof messages.$inferSelect;
@@ -58,7 +61,7 @@ export async function storeMessage(
     time,
   } = message;
   const by = { author: author.id, authorName: author.name };
-  await insert(db).all({
+  const stored = await insert(db).all({
     id,
     chat: chat.id,
     thread,
@@ -73,7 +76,17 @@ export async function storeMessage(
     time,
     storedAt: now,
   });
+  if (stored.length > 0) await index(db, { id, chat: chat.id, text, extract: null, authorName: author.name, time });
 }
+
+/** The bot's own answers are never indexed: recalling them would pass its words off as a source. */
+const index = (
+  db: Db,
+  { id, chat, text, extract, authorName, time }: Pick<Said, "id" | "chat" | "text" | "extract" | "authorName" | "time">,
+): Promise<void> =>
+  indexItems(db, [
+    { id, kind: "message", scope: chat, text: extract ? `${text}\n${extract}` : text, authorName, time },
+  ]);
 
 /** An answer sorts straight after its question, however much was said while it was being written. */
 export const answerId = (event: string): string => `${event}+answer`;
@@ -98,136 +111,53 @@ export async function storeAnswer(
   const [stored] = await insert(tx)
     .all({ ...row, id: answerId(to.event) })
     .then((rows) => (rows.length > 0 ? rows : insert(tx).all({ ...row, id: answerId(newId()) })));
-  if (stored) await recordSources(tx, stored.id, sources);
+  if (stored) await recordSources(tx, stored.id, sources, now);
 }
 
 const atPost = (chat: ChatId, post: PostId): SQL | undefined => and(eq(messages.chat, chat), eq(messages.post, post));
 
-export async function editMessage(db: Db, chat: ChatId, post: PostId, text: string): Promise<void> {
-  await db.update(messages).set({ text }).where(atPost(chat, post));
+export async function editMessage(tx: Db, chat: ChatId, post: PostId, text: string): Promise<Said | undefined> {
+  const [said] = await tx.update(messages).set({ text, distilled: false }).where(atPost(chat, post)).returning();
+  if (said) await index(tx, said);
+  return said;
 }
 
-export async function deleteMessage(db: Db, chat: ChatId, post: PostId): Promise<void> {
-  await db.delete(messages).where(atPost(chat, post));
+/** Returns its id. */
+export async function deleteMessage(tx: Db, chat: ChatId, post: PostId): Promise<string | undefined> {
+  const [said] = await tx.delete(messages).where(atPost(chat, post)).returning({ id: messages.id });
+  if (said) await unindexItems(tx, [said.id]);
+  await tx.insert(tombstones).values({ chat, post }).onConflictDoNothing();
+  return said?.id;
 }
 
-export async function noteExtract(db: Db, id: string, extract: string): Promise<void> {
-  await db.update(messages).set({ extract }).where(eq(messages.id, id));
+export const noteExtract = (db: Db, id: string, extract: string): Promise<void> =>
+  db.atomically(async (tx) => {
+    for (const said of await tx.update(messages).set({ extract }).where(eq(messages.id, id)).returning())
+      await index(tx, said);
+  });
+
+/** Returns the ids of those that exist and had not been marked. */
+export async function markDistilled(db: Db, ids: string[]): Promise<string[]> {
+  const fresh = and(inArray(messages.id, ids), eq(messages.distilled, false));
+  return (await db.update(messages).set({ distilled: true }).where(fresh).returning({ id: messages.id })).map(
+    ({ id }) => id,
+  );
 }
 
-const audible = (...conditions: (SQL | undefined)[]): SQL | undefined =>
-  and(eq(messages.chat, arg("chat")), ...conditions, heard(messages.id, messages.chat));
-
-const byPost = prepared((db) =>
+export const eventAt = (
+  db: Db,
+  which: { id: string } | { chat: ChatId; post: PostId },
+): Promise<typeof events.$inferSelect | undefined> =>
   db
     .select()
-    .from(messages)
-    .where(audible(eq(messages.post, arg("post")))),
-);
+    .from(events)
+    .where("id" in which ? eq(events.id, which.id) : and(eq(events.chat, which.chat), eq(events.post, which.post)))
+    .get();
 
-export const messageAt = (db: Db, audience: Audience, chat: ChatId, post: PostId): Promise<Said | undefined> =>
-  byPost(db).get({ ...audience, chat, post });
-
-/** The messages that were sent as one with the message `first`. */
-export const albumOf = (db: Db, audience: Audience, chat: ChatId, album: string, since: string): Promise<Said[]> =>
-  db
+export async function wasForgotten(db: Db, { chat, post = "", author, time }: Message): Promise<boolean> {
+  const marks = await db
     .select()
-    .from(messages)
-    .where(audible(gte(messages.id, since), eq(messages.album, album)))
-    .orderBy(asc(messages.id))
-    .all({ ...audience, chat });
-
-const latest = (narrowed?: SQL) =>
-  prepared((db) =>
-    db
-      .select()
-      .from(messages)
-      .where(audible(narrowed, gt(messages.id, arg("after")), lt(messages.id, arg("before"))))
-      .orderBy(desc(messages.id))
-      .limit(arg("limit")),
-  );
-const latestInThread = latest(eq(messages.thread, arg("thread")));
-const latestInChat = latest();
-
-const freshStart = prepared((db) =>
-  db
-    .select({ after: freshStarts.after })
-    .from(freshStarts)
-    .where(and(eq(freshStarts.chat, arg("chat")), eq(freshStarts.thread, arg("thread")))),
-);
-
-export async function startAfresh(db: Db, chat: ChatId, thread: string, after: string): Promise<void> {
-  await db
-    .insert(freshStarts)
-    .values({ chat, thread, after })
-    .onConflictDoUpdate({ target: [freshStarts.chat, freshStarts.thread], set: { after } });
+    .from(tombstones)
+    .where(and(eq(tombstones.chat, chat.id), eq(tombstones.post, post)));
+  return marks.length > 0 || time <= ((await findPerson(db, author.id))?.forgottenAt ?? 0);
 }
-
-export interface Talk {
-  /** Newest first. */
-  said: Said[];
-  /** The message that the thread branches from. */
-  root?: Said;
-}
-
-/**
- * What was said before the message `before`, back to the last `/new`. A thread that branches from a message follows
- * on from the main line, and a question that opens such a thread sees the other branches too. A topic stands alone.
- */
-export async function talkBefore(
-  db: Db,
-  audience: Audience,
-  { chat, thread = "", opens }: Place & { opens?: string },
-  before: string,
-  limit: number,
-): Promise<Talk> {
-  const stretch = async (
-    query: typeof latestInChat,
-    line: string,
-    end: string,
-  ): Promise<{ said: Said[]; fresh: boolean }> => {
-    const after = (await freshStart(db).get({ chat, thread: line }))?.after;
-    const said = await query(db).all({ ...audience, chat, thread: line, after: after ?? "", before: end, limit });
-    return { said, fresh: after !== undefined };
-  };
-  const { said, fresh } = await stretch(opens ? latestInChat : latestInThread, thread, before);
-  const root = thread && !fresh ? await messageAt(db, audience, chat, thread) : undefined;
-  if (!root || said.length === limit) return { said, root };
-  return { said: [...said, ...(await stretch(latestInThread, "", root.id)).said], root };
-}
-
-/** What was said in a session, oldest first. */
-export async function talkOf(
-  db: Db,
-  audience: Audience,
-  session: { chat: ChatId; thread: string; firstMessage: string; lastAt: number; until: string | null },
-): Promise<Said[]> {
-  const read = (...conditions: (SQL | undefined)[]): Promise<Said[]> =>
-    db
-      .select()
-      .from(messages)
-      .where(audible(...conditions))
-      .orderBy(asc(messages.id))
-      .all({ ...audience, chat: session.chat });
-  // The first message may lie outside the thread, as its root.
-  const first = await read(eq(messages.id, session.firstMessage));
-  const rest = await read(
-    eq(messages.thread, session.thread),
-    gt(messages.id, session.firstMessage),
-    session.until ? lt(messages.id, session.until) : lte(messages.storedAt, session.lastAt),
-  );
-  return [...first, ...rest];
-}
-
-const speakers = prepared((db) =>
-  db
-    .select({ author: messages.author })
-    .from(messages)
-    .where(and(eq(messages.chat, arg("chat")), eq(messages.thread, arg("thread"))))
-    .orderBy(desc(messages.id))
-    .limit(20),
-);
-
-/** Who wrote a thread's latest messages, newest first. Null is the bot. */
-export const speakersIn = async (db: Db, chat: ChatId, thread: string): Promise<(string | null)[]> =>
-  (await speakers(db).all({ chat, thread })).map((said) => said.author);

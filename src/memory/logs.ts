@@ -5,11 +5,11 @@ import { fold } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import type { Command } from "../people/call.ts";
-import { memberCalled } from "../people/lookup.ts";
 import type { Db } from "../store/db.ts";
-import { newId } from "../store/id.ts";
 import { nextSteps, sessionLogs } from "../store/schema/memory.ts";
-import { openStepsIn, stepText } from "./next-steps.ts";
+import type { Writing } from "./facts/facts.ts";
+import type { Undertaking } from "./next-steps.ts";
+import { addStep, openStepsIn, stepText } from "./next-steps.ts";
 import type { Session } from "./sessions.ts";
 import { recordSources } from "./sources.ts";
 
@@ -19,7 +19,8 @@ export interface LogEntry {
   summary: string;
   decisions: string[];
   openQuestions: string[];
-  nextSteps: { text: string; owner: string | null }[];
+  nextSteps: Undertaking[];
+  outside: boolean;
 }
 
 export const hasLog = async (db: Db, session: string): Promise<boolean> =>
@@ -27,27 +28,28 @@ export const hasLog = async (db: Db, session: string): Promise<boolean> =>
 
 /** A next step that is open already is not added again. */
 export async function appendLog(
-  tx: Db,
+  writing: Writing,
   audience: Audience,
   session: Session,
   entry: LogEntry,
   from: Source[],
 ): Promise<void> {
+  const { tx, now } = writing;
   if (await hasLog(tx, session.id)) return;
   const { chat: scope, line, lastAt: time } = session;
   await tx.insert(sessionLogs).values({ ...entry, id: session.id, scope, time });
-  await recordSources(tx, session.id, from);
+  await recordSources(tx, session.id, from, now);
 
   const known = new Set((await openStepsIn(tx, audience, scope, line, time)).map((step) => fold(step.text)));
-  for (const { text, owner: named } of entry.nextSteps) {
-    if (!text.trim() || known.has(fold(text))) continue;
-    known.add(fold(text));
-    const id = newId();
-    const owner = named ? await memberCalled(tx, scope, named) : undefined;
-    await tx
-      .insert(nextSteps)
-      .values({ id, scope, line, session: session.id, text, ownerName: owner?.name ?? named, owner: owner?.id, time });
-    await recordSources(tx, id, [{ id: session.id, scope }]);
+  for (const step of entry.nextSteps) {
+    if (!step.text.trim() || known.has(fold(step.text))) continue;
+    known.add(fold(step.text));
+    await addStep(
+      writing,
+      { scope, line, session: session.id, person: session.person, time, outside: entry.outside },
+      step,
+      [{ id: session.id, scope }],
+    );
   }
 }
 
@@ -67,9 +69,9 @@ export const logCommand: Command = {
     const pages = [];
     for (const log of logs.toReversed()) {
       const steps = await tx.select().from(nextSteps).where(eq(nextSteps.session, log.id)).orderBy(asc(nextSteps.id));
-      const listed = steps.map((step) => `${step.done ? "✓ " : ""}${stepText(step)}`);
+      const listed = steps.map((step) => `${step.done ? "✓ " : ""}${stepText(step, timeZone)}`);
       pages.push(words.memory.log({ ...log, when: stamp(log.time, timeZone), nextSteps: listed }));
     }
-    return { ...paragraphs(...pages), sources: logs.map(({ id, scope }) => ({ id, scope })) };
+    return { ...paragraphs(...pages), sources: logs };
   },
 };

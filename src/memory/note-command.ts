@@ -3,12 +3,15 @@ import { firstWord, labelled } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
 import { findChat } from "../people/directory.ts";
-import { type Note, notesFor, noteVersions, reinstateNote, retireNote, slugOf, writeNote } from "./notes.ts";
+import { slugOf } from "./edges.ts";
+import { type Note, notesFor, noteVersions, reinstateNote, retireNote, writeNote } from "./notes.ts";
 
 const LONGEST_NOTE = 8000;
 const LONGEST_TOPIC = 60;
+const MOST_VERSIONS = 10;
 const VERBS = new Map([
   ["show", "show"],
+  ["history", "history"],
   ["set", "set"],
   ["edit", "set"],
   ["add", "add"],
@@ -22,12 +25,12 @@ const asSource = ({ id, scope }: Note) => ({ id, scope });
 
 export const noteCommand: Command = {
   name: "note",
-  bare: /^(list|(show|delete) \S+|(set|add) [^:]+:.+)$/s,
+  bare: /^(list|(show|delete|history) \S+|(set|add) [^:]+:.+)$/s,
   usage: "[[add|delete] TOPIC[: TEXT]]",
   changes(args) {
     const verb = VERBS.get(firstWord(args)[0]);
     if (verb === "restore") return "forGood";
-    return (verb ? verb !== "show" : labelled(args) !== undefined) && "reversibly";
+    return (verb ? verb !== "show" && verb !== "history" : labelled(args) !== undefined) && "reversibly";
   },
   async run(call, args) {
     const { memory } = call.words;
@@ -40,6 +43,8 @@ export const noteCommand: Command = {
     const typed = verb ? rest : args;
     if (!typed || typed === "help") return memory.noteUsage;
     const about = (topic: string): Note[] => all.filter((note) => note.slug === slugOf(topic));
+    if (verb === "history")
+      return show(call, typed, (await noteVersions(call.tx, call.audience, { topic: typed })).slice(0, MOST_VERSIONS));
     if (verb === "restore") return restore(call, typed, all);
     if (verb === "delete") return remove(call, typed, about(typed));
 
@@ -56,14 +61,16 @@ async function show({ tx, chat, words, timeZone }: Call, topic: string, found: N
   const pages = [];
   for (const note of found) {
     const elsewhere = note.scope === chat.id ? undefined : (await findChat(tx, note.scope))?.title;
-    pages.push(words.memory.note({ ...note, when: stamp(note.time, timeZone), elsewhere }));
+    pages.push(words.memory.note({ ...note, author: note.authorName, when: stamp(note.time, timeZone), elsewhere }));
   }
   return { ...paragraphs(...pages), sources: found.map(asSource) };
 }
 
-/** A chat edits its own notes. Open groups are one memory, so they edit each other's too. */
-const editable = ({ chat }: Call, found: Note[]): Note | undefined =>
-  found.find((note) => note.scope === chat.id) ?? (chat.kind === "open" ? found[0] : undefined);
+/** A chat edits its own notes, and open groups each other's too. A note that is kept from facts changes only with them. */
+function editable({ chat }: Call, found: Note[]): Note | undefined {
+  const written = found.filter(({ author }) => author !== null);
+  return written.find((note) => note.scope === chat.id) ?? (chat.kind === "open" ? written[0] : undefined);
+}
 
 async function write(call: Call, topic: string, value: string, found: Note[], appending: boolean): Promise<Answer> {
   const { tx, chat, person, words } = call;
@@ -76,7 +83,7 @@ async function write(call: Call, topic: string, value: string, found: Note[], ap
   const from = [{ id: call.origin.event, scope: chat.id }, ...(kept ? [asSource(kept)] : [])];
   await writeNote(
     tx,
-    { scope: chat.id, topic: before?.topic ?? topic, text, author: person.name, time: call.now },
+    { scope: chat.id, topic: before?.topic ?? topic, text, author: person.id, authorName: person.name, time: call.now },
     from,
   );
   return {
@@ -88,6 +95,7 @@ async function write(call: Call, topic: string, value: string, found: Note[], ap
 
 async function remove(call: Call, topic: string, found: Note[]): Promise<Answer> {
   const note = editable(call, found);
+  if (!note && found.some(({ author }) => author === null)) return call.words.memory.noteFromFacts;
   if (!note) return found.length > 0 ? call.words.memory.noteElsewhere : call.words.memory.noSuchNote(topic);
   await retireNote(call.tx, note);
   return {

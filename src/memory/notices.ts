@@ -18,7 +18,7 @@ export async function leaveNotice(
   const id = newId();
   await tx.delete(notices).where(and(eq(notices.about, about), eq(notices.person, person)));
   await tx.insert(notices).values({ id, person, scope: person, about, content, time });
-  await recordSources(tx, id, from);
+  await recordSources(tx, id, from, time);
 }
 
 /** For the audience of a private chat. Oldest first. */

@@ -1,13 +1,18 @@
-import { and, asc, eq } from "drizzle-orm";
+import { and, asc, eq, inArray, or } from "drizzle-orm";
 import type { PersonId } from "../core/ids.ts";
+import type { Source } from "../core/source.ts";
 import { firstWord, fold, labelled } from "../core/text.ts";
-import { type Audience, heard } from "../people/audience.ts";
+import { dayOf } from "../core/time.ts";
+import { type Audience, accountsOf, heard } from "../people/audience.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
-import { findChat, updatePerson } from "../people/directory.ts";
+import { updatePerson } from "../people/directory.ts";
 import { localeChange } from "../people/settings.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { profileEntries as entries } from "../store/schema/memory.ts";
+import { people } from "../store/schema/people.ts";
+import { placeName } from "./citation.ts";
+import { repeats } from "./facts/gate.ts";
 import { recordSources } from "./sources.ts";
 
 export type ProfileEntry = typeof entries.$inferSelect;
@@ -19,7 +24,21 @@ const byPerson = prepared((db) =>
   db
     .select()
     .from(entries)
-    .where(and(eq(entries.person, arg("person")), heard(entries.id, entries.scope)))
+    .where(
+      and(
+        or(
+          eq(entries.person, arg("person")),
+          inArray(
+            entries.person,
+            db
+              .select({ id: people.linked })
+              .from(people)
+              .where(eq(people.id, arg("person"))),
+          ),
+        ),
+        heard(entries.id, entries.scope),
+      ),
+    )
     .orderBy(asc(entries.id)),
 );
 
@@ -28,6 +47,25 @@ export const profileOf = (db: Db, audience: Audience, person: PersonId): Promise
   byPerson(db).all({ ...audience, person });
 
 export const entryText = ({ field, value }: ProfileEntry): string => (field ? `${field}: ${value}` : value);
+
+/** Adds what a person let on about themselves in talk. A new focus replaces the last. False if it adds nothing. */
+export async function growProfile(
+  tx: Db,
+  audience: Audience,
+  entry: Omit<ProfileEntry, "id">,
+  from: Source[],
+  now: number,
+): Promise<boolean> {
+  const known = await profileOf(tx, audience, entry.person);
+  const focus = known.find(({ field, scope }) => entry.field === "focus" && field === "focus" && scope === entry.scope);
+  if (known.some(({ value }) => repeats(entry.value, value))) return false;
+  if (focus ? focus.time > entry.time : known.length >= MOST_ENTRIES) return false;
+  if (focus) await tx.delete(entries).where(eq(entries.id, focus.id));
+  const id = newId();
+  await tx.insert(entries).values({ ...entry, id });
+  await recordSources(tx, id, from, now);
+  return true;
+}
 
 export const meCommand: Command = {
   name: "me",
@@ -43,7 +81,7 @@ export const meCommand: Command = {
     if (!args || /^(show|list)$/.test(fold(args))) return show(call);
     if (/^(help|set|add|edit|remove|delete)$/.test(fold(args))) return words.memory.meUsage;
     if (fold(args) === "clear") {
-      await tx.delete(entries).where(eq(entries.person, person.id));
+      await tx.delete(entries).where(inArray(entries.person, await accountsOf(tx, person.id)));
       return show(call);
     }
     if (verb === "remove" || verb === "delete") return remove(call, fold(rest));
@@ -82,7 +120,7 @@ async function add(call: Call, { label, value }: { label: string; value: string 
   if (replaced) await tx.delete(entries).where(eq(entries.id, replaced.id));
   const id = newId();
   await tx.insert(entries).values({ id, person: person.id, scope: chat.id, field, value, time: call.now });
-  await recordSources(tx, id, [{ id: call.origin.event, scope: chat.id }]);
+  await recordSources(tx, id, [{ id: call.origin.event, scope: chat.id }], call.now);
   return { ...(await show(call)), undo: [`me remove ${id}`, ...(replaced ? [`me add ${entryText(replaced)}`] : [])] };
 }
 
@@ -98,8 +136,10 @@ async function show({ tx, audience, person, words, language, timeZone }: Call): 
   const mine = await profileOf(tx, audience, person.id);
   const listed = [];
   for (const entry of mine) {
-    const group = entry.scope === person.id ? undefined : await findChat(tx, entry.scope);
-    listed.push({ text: entryText(entry), group: group?.title });
+    listed.push({
+      text: entryText(entry),
+      from: `${await placeName({ tx, words }, entry.scope)}, ${dayOf(entry.time, timeZone)}`,
+    });
   }
   const locale = {
     language: words.settings.languages[person.language ?? language],

@@ -75,3 +75,7 @@ export async function sessionsStoppedBy(db: Db, chat: ChatId, event: string): Pr
 export async function closeSession(db: Db, id: string): Promise<void> {
   await db.update(sessions).set({ status: "closed" }).where(eq(sessions.id, id));
 }
+
+/** Its stop hooks can then run again. */
+export const reopenSession = (db: Db, id: string): Promise<Session | undefined> =>
+  db.update(sessions).set({ status: "stopped" }).where(eq(sessions.id, id)).returning().get();

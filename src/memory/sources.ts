@@ -11,7 +11,7 @@ const insert = prepared((db) =>
 );
 
 /** Records what `item` was made from. It also takes on every scope that those sources had taken on. */
-export async function recordSources(db: Db, item: string, direct: Source[]): Promise<void> {
+export async function recordSources(db: Db, item: string, direct: Source[], time: number): Promise<void> {
   if (direct.length === 0) return;
   const inherited = await db
     .select({ id: sources.item, scope: sources.scope })
@@ -24,5 +24,14 @@ export async function recordSources(db: Db, item: string, direct: Source[]): Pro
     );
   const byScope = new Map<string, Set<string>>();
   for (const { id, scope } of [...direct, ...inherited]) byScope.set(scope, (byScope.get(scope) ?? new Set()).add(id));
-  for (const [scope, ids] of byScope) await insert(db).run({ item, scope, ids: [...ids] });
+  for (const [scope, ids] of byScope) await insert(db).run({ item, scope, ids: [...ids], time });
+}
+
+/** For a copy that a person has shared: it goes when its original is forgotten, but takes on none of its scopes. */
+export async function recordCopy(db: Db, copy: Source, original: string, time: number): Promise<void> {
+  const ids = [original];
+  await db
+    .insert(sources)
+    .values({ item: copy.id, scope: copy.scope, ids, time })
+    .onConflictDoUpdate({ target: [sources.item, sources.scope], set: { ids } });
 }

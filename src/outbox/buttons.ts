@@ -21,11 +21,11 @@ export async function pressedButton(
   db: Db,
   chat: ChatId,
   id: string,
-): Promise<{ key: string; card: Reply; button: Button } | undefined> {
+): Promise<{ key: string; event: string; card: Reply; button: Button } | undefined> {
   const [row] = await db
     .select()
     .from(replies)
     .where(eq(replies.id, id.split(":")[0] ?? ""));
   const button = row?.content.buttons?.flat().find((candidate) => idOf(row.id, candidate) === id);
-  return button && row?.chat === chat ? { key: row.key, card: row.content, button } : undefined;
+  return button && row?.chat === chat ? { key: row.key, event: row.event, card: row.content, button } : undefined;
 }

@@ -7,6 +7,7 @@ import type { Call, Command } from "./call.ts";
 import { type ChatRow, isAdmin, isOwner, type PersonRow, setRole, updateChat } from "./directory.ts";
 import { KINDS, setKind } from "./groups.ts";
 import { groupsCalled, peopleCalled } from "./lookup.ts";
+import { nameReader } from "./readers.ts";
 import { settleKnock } from "./strangers.ts";
 
 const ROLE_AFTER = {
@@ -32,6 +33,7 @@ export const adminCommand: Command = {
     if (isListing(args)) return list(call);
     const [verb, target] = firstWord(args);
     if (verb === "kind") return changeKind(call, target);
+    if (verb === "reader") return nameReader(call, target);
     if (!isVerb(verb) || !target) return call.words.admin.usage;
 
     const groups = verb === "block" || verb === "unblock" ? await groupsMeant(call, target) : [];
@@ -39,7 +41,7 @@ export const adminCommand: Command = {
     const [found, ...others] = [...groups, ...named];
     if (found && others.length > 0) return call.words.admin.ambiguous([found, ...others].map((one) => one.id));
     if (found) return "title" in found ? changeGroup(call, found, verb) : changePerson(call, found, verb);
-    const [, channel, id] = /^(telegram|slack):(\w+)$/.exec(fold(target)) ?? [];
+    const [, channel, id] = /^(telegram|slack):(\d+|[uw]\w+)$/.exec(fold(target)) ?? [];
     if (!id) return call.words.admin.unknown(target);
     const unseen = `${channel}:${id.toUpperCase()}`;
     return changePerson(call, { ...call.person, id: unseen, name: unseen, role: "none", is: "person" }, verb);
@@ -69,6 +71,7 @@ async function changePerson(call: Call, person: PersonRow, verb: Verb): Promise<
 }
 
 async function changeGroup(call: Call, group: ChatRow, verb: Verb): Promise<Reply> {
+  if (group.status === "imported") return call.words.admin.onlyImported(group.title);
   const blocked = verb === "block";
   if (blocked || group.status === "blocked")
     await updateChat(call.tx, group.id, blocked ? { status: "blocked" } : { status: "enabled", enabledAt: call.now });
@@ -84,6 +87,7 @@ async function changeKind(call: Call, args: string): Promise<Reply> {
   if (others.length > 0) return call.words.admin.ambiguous([group, ...others].map((one) => one.id));
   if (!(await setKind(call, group, kind))) return md`${call.words.groups.mustStayGuest}`;
   if (group.id === call.chat.id) return call.words.groups.kindChosen(kind, call.person.name);
+  if (group.status === "imported") return call.words.groups.kindChosen(kind, call.person.name);
   await call.tell(`kind ${call.origin.event}`, { chat: group.id }, (words) =>
     words.groups.kindChosen(kind, call.person.name),
   );

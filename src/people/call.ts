@@ -28,6 +28,10 @@ export interface Call extends Desk, Scene {
   quoted?: PostId;
   /** Whoever will read the answer. */
   audience: Audience;
+  /** Of the answer, or of the clicked card, in the outbox. */
+  key: string;
+  /** A model chose these words, and no person typed them. */
+  byModel?: boolean;
 }
 
 export type Rank = "admin" | "owner";
@@ -37,7 +41,7 @@ export const holds = (person: PersonRow, rank: Rank | undefined): boolean =>
 
 export interface Answer extends Reply {
   /** What it shows from memory. */
-  sources?: Source[];
+  sources?: (Source & { outside?: boolean })[];
   /** Commands that would put things back as they were. */
   undo?: string[];
 }
@@ -63,7 +67,7 @@ export type Press = Call & { card: Reply };
 
 export interface Pressed {
   /** What the clicked message now says. A button that it no longer has cannot be clicked again. */
-  card?: Reply;
+  card?: Answer;
   /** Plain text, for the clicker alone. */
   notice?: string;
 }

@@ -111,3 +111,9 @@ export function listOwners(db: Db, ids: PersonId[]): Promise<void> {
     for (const id of ids) if (!already.some((owner) => owner.id === id)) await setRole(tx, id, "owner", true);
   });
 }
+
+export async function chatsAmong(db: Db, ids: ChatId[]): Promise<ChatRow[]> {
+  const found = [];
+  for (const id of ids) found.push(await findChat(db, id));
+  return found.filter((chat) => chat !== undefined);
+}

@@ -1,4 +1,4 @@
-import { and, eq, lt } from "drizzle-orm";
+import { and, eq, inArray, lt } from "drizzle-orm";
 import type { Channel } from "../core/channel.ts";
 import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
@@ -6,7 +6,7 @@ import { type ChatId, channelOf, type PersonId } from "../core/ids.ts";
 import type { Log } from "../core/log.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
 import { chats, members } from "../store/schema/people.ts";
-import type { ChatRow } from "./directory.ts";
+import type { ChatRow, PersonRow } from "./directory.ts";
 
 const TRUSTED_FOR = 5 * MINUTE;
 const PATIENCE = 2 * SECOND;
@@ -87,4 +87,13 @@ export async function isMember(deps: MembershipDeps, person: PersonId, chat: Cha
     .from(members)
     .where(and(eq(members.person, person), eq(members.chat, chat)));
   return member?.present ?? false;
+}
+
+/** Whether either of a person's accounts was in a group at the last `refreshMembership`. */
+export async function isListedIn(db: Db, { id, linked }: PersonRow, chat: ChatId): Promise<boolean> {
+  const rows = await db
+    .select()
+    .from(members)
+    .where(and(inArray(members.person, [id, linked ?? id]), eq(members.chat, chat)));
+  return rows.some(({ present }) => present);
 }

@@ -3,11 +3,13 @@ import type { ChatId } from "../core/ids.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { limits } from "../store/schema/budgets.ts";
 import { events } from "../store/schema/events.ts";
+import * as knowledge from "../store/schema/knowledge.ts";
 import * as memory from "../store/schema/memory.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
 import { chats, members, movedChats } from "../store/schema/people.ts";
 import { runs } from "../store/schema/runs.ts";
+import { shelves } from "../store/schema/search.ts";
 import { approvals } from "../store/schema/tools.ts";
 import { findChat } from "./directory.ts";
 
@@ -29,22 +31,37 @@ export const BY_CHAT = [
   memory.messages,
   memory.sessions,
   memory.freshStarts,
+  knowledge.tombstones,
   modelCalls,
   replies,
   runs,
 ];
-export const BY_SCOPE = [memory.sources, memory.profileEntries, memory.notes, memory.sessionLogs, memory.nextSteps];
+export const BY_SCOPE = [
+  memory.sources,
+  memory.profileEntries,
+  memory.notes,
+  memory.sessionLogs,
+  memory.nextSteps,
+  knowledge.facts,
+  knowledge.cases,
+  knowledge.instructions,
+  knowledge.compactions,
+  knowledge.constraints,
+  knowledge.notices,
+  shelves,
+];
 
 /** Files everything of a chat under its new id. */
 export async function moveChat(tx: Db, from: ChatId, to: ChatId): Promise<void> {
   await tx.insert(movedChats).values({ from, to }).onConflictDoNothing();
   // The new chat numbers its messages afresh, so the old numbers must not be mistaken for them.
-  for (const table of [events, memory.messages]) {
+  for (const table of [events, memory.messages, knowledge.tombstones]) {
     await tx
       .update(table)
       .set({ post: sql`'moved:' || ${table.post}` })
       .where(eq(table.chat, from));
   }
+  await tx.update(knowledge.facts).set({ post: null }).where(eq(knowledge.facts.scope, from));
   await tx.delete(posts).where(eq(posts.chat, from));
   await tx.update(replies).set({ replyTo: null }).where(eq(replies.chat, from));
 

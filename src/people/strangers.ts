@@ -4,7 +4,7 @@ import type { Reply } from "../core/reply.ts";
 import type { Words } from "../core/words/index.ts";
 import { action, type Desk } from "./call.ts";
 import { findPerson, owners, type PersonRow, setRole } from "./directory.ts";
-import { usePairingCode } from "./pairing.ts";
+import { pair } from "./pairing.ts";
 
 const cardKey = (stranger: string, owner: string): string => `knock ${stranger} ${owner}`;
 
@@ -12,11 +12,7 @@ const cardKey = (stranger: string, owner: string): string => `knock ${stranger} 
 export async function receiveStranger(desk: Desk, stranger: PersonRow, message: Message): Promise<boolean> {
   const { tx, tell } = desk;
   const to = { chat: stranger.id, thread: message.thread };
-  if (await usePairingCode(tx, message.text)) {
-    await setRole(tx, stranger.id, "owner");
-    await tell(`paired ${message.key}`, to, (words) => words.access.paired);
-    return true;
-  }
+  if (await pair(desk, stranger, message)) return true;
   const toAsk = await owners(tx);
   if (toAsk.length === 0) {
     if (/^\/?pair\b/i.test(message.text))

@@ -16,7 +16,14 @@ export interface Runs {
   retry(id: string, tx?: Db): Promise<boolean>;
   /** The runs of a chat, or for a person, that have not ended, oldest first. */
   unfinished(whose: { chat: string } | { person: string }, tx?: Db): Promise<Unfinished[]>;
+  /** The events whose runs, since then, traced one of `items` among their sources. */
+  eventsThatSaw(items: ReadonlySet<string>, since: number, tx: Db): Promise<string[]>;
+  /** Ends the runs of some events, and deletes their records. Runs of a `LASTING` workflow go on. */
+  erase(events: string[], tx: Db): Promise<void>;
 }
+
+/** Workflows whose inputs and results hold nobody's words, so that forgetting need not end them. */
+export const LASTING = ["session", "retain", "forget", "embeddings"];
 
 export interface Unfinished {
   id: string;
@@ -83,7 +90,7 @@ export interface Step {
   /** Aborts when the run is cancelled or the process stops. */
   readonly signal: AbortSignal;
   readonly log: Log;
-  /** Adds to the step's record. Tokens add up; the other fields are replaced. */
+  /** Adds to the step's record. Tokens and sources add up; the other fields are replaced. */
   trace(fields: Trace): void;
 }
 

@@ -1,6 +1,7 @@
 import type { ZodType } from "zod";
 import type { Reply } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
+import type { Evidence } from "../memory/evidence.ts";
 import type { ToolOffer } from "../model/port.ts";
 import type { Audience } from "../people/audience.ts";
 import type { Rank } from "../people/call.ts";
@@ -65,6 +66,8 @@ export interface Result {
   links?: string[];
   /** What it read from memory. */
   sources?: Source[];
+  /** Those of its sources that an answer may cite. */
+  evidence?: Evidence[];
   /** Tools to offer the model from now on. */
   offers?: ToolOffer[];
   /** Ends the loop, and is said in place of an answer. */

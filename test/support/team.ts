@@ -52,8 +52,8 @@ export function query(home, sql, ...params) {
 /** Every row of every table, for asking whether some text is stored anywhere at all. */
 const dump = (home) =>
   JSON.stringify(
-    query(home, "select name from sqlite_master where type = 'table'").map(({ name }) =>
-      query(home, `select * from "${name}"`),
+    query(home, "select name from sqlite_master where type = 'table' and sql not like 'create virtual%'").map(
+      ({ name }) => query(home, `select * from "${name}"`),
     ),
   );
 

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -43,7 +43,10 @@ function bot(script) {
   return child;
 }
 
-describe.runIf(process.platform === "linux")("the sandbox", () => {
+// CI must run these. Elsewhere they are skipped where bubblewrap is not installed.
+const canRun = process.platform === "linux" && (Boolean(process.env.CI) || !spawnSync("bwrap", ["--version"]).error);
+
+describe.runIf(canRun)("the sandbox", () => {
   async function setUp() {
     top = await mkdtemp(join(tmpdir(), "samovar-sandbox-"));
     // Open to all, so that only the sandbox stands between a command and these files.

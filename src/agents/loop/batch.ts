@@ -126,6 +126,7 @@ export function record(task: Task, call: Call, { doubt, ...result }: Outcome): v
   task.exposure.outside ||= result.outside ?? false;
   task.exposure.links.push(...(result.links ?? []));
   task.sources.push(...(result.sources ?? []));
+  task.evidence.push(...(result.evidence ?? []));
   const loaded = new Map([...task.loaded, ...(result.offers ?? [])].map((offer) => [offer.name, offer]));
   task.loaded = [...loaded.values()].slice(-MOST_LOADED);
 

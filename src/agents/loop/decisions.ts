@@ -1,5 +1,6 @@
 import { Failure } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
+import { shakyAmong } from "../../memory/citation.ts";
 import type { Address } from "../../outbox/address.ts";
 import { deskAt } from "../../outbox/desk.ts";
 import { standing } from "../../people/access.ts";
@@ -10,6 +11,7 @@ import { APPROVAL_LASTS, askFor, DECISION, type Decision, lapse } from "../../to
 import { exactly } from "../../tools/approvals/card.ts";
 import { linksIn } from "../../tools/consent.ts";
 import { guard } from "../../tools/guard.ts";
+import { withoutRefs } from "../citing.ts";
 import { fail, MOST_TRIES, perform, record, type ShowWork } from "./batch.ts";
 import type { Pending, Task } from "./task.ts";
 import { type Equipped, toolNamed, useOf } from "./toolbox.ts";
@@ -34,7 +36,16 @@ export async function putToPeople(
     const id = idOf(run, index);
     const shown = doubt.because === "heldResult" ? (held?.text ?? "") : exactly(action.input);
     const needsAdmin = action.nature.risk === "dangerous" && doubt.because !== "unknown";
-    const question = { id, run, tool: action.tool, shown, purpose: purpose.replaceAll(/\s+/g, " "), doubt, needsAdmin };
+    const question = {
+      id,
+      run,
+      tool: action.tool,
+      shown,
+      purpose: withoutRefs(purpose).replaceAll(/\s+/g, " "),
+      doubt,
+      needsAdmin,
+      shaky: shakyAmong(task.evidence),
+    };
     await askFor(desk, question, { ...to, chat: chat.id, key: index === 0 ? to.key : id }, person, task.sources);
   }
   return desk.now + APPROVAL_LASTS;

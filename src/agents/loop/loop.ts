@@ -65,6 +65,10 @@ async function think(equipped: Equipped, step: Step, task: Task, watcher: Watche
   const completion = await watcher.thinking(step, (onText) =>
     model.chat(step, { tier: task.tier, maxTokens, messages, tools, onText }),
   );
+  step.trace({
+    reason:
+      completion.toolCalls.length > 0 ? `calls ${completion.toolCalls.map(({ name }) => name).join(", ")}` : "answers",
+  });
   const tokens = estimateTokens(JSON.stringify([messages.map(({ text }) => text), tools, completion]));
   return { ...completion, tokens, time: clock.now() - began };
 }
@@ -73,6 +77,7 @@ async function think(equipped: Equipped, step: Step, task: Task, watcher: Watche
 export const takeStock = (equipped: Equipped, run: Run, task: Task): Promise<string | undefined> =>
   run
     .step("take stock", async (step) => {
+      step.trace({ sources: task.sources });
       const text = "You must stop here. In under 150 words, say what you have found or done, and what is left.";
       const messages: PromptMessage[] = [...(await promptOf(equipped, step, task)).messages, { role: "user", text }];
       return (await equipped.model.chat(step, { tier: task.tier, maxTokens: 500, messages })).text || undefined;

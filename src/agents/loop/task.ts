@@ -2,6 +2,7 @@ import type { Doubt } from "../../core/approval.ts";
 import type { Attachment } from "../../core/event.ts";
 import type { Reply } from "../../core/reply.ts";
 import type { Source } from "../../core/source.ts";
+import type { Evidence } from "../../memory/evidence.ts";
 import type { PromptMessage, Tier, ToolOffer } from "../../model/port.ts";
 import type { Exposure } from "../../tools/consent.ts";
 import type { Outcome } from "../../tools/execute.ts";
@@ -25,6 +26,8 @@ export interface Task {
   /** The model's calls since, and their results. */
   rounds: PromptMessage[];
   sources: Source[];
+  /** What it has recalled, and so may cite. */
+  evidence: Evidence[];
   exposure: Exposure;
   /** MCP tools that it has asked for. */
   loaded: ToolOffer[];
@@ -65,7 +68,16 @@ export const NOTHING_SPENT: Spent = { steps: 0, tokens: 0, time: 0 };
 export const newTask = (
   start: Pick<
     Task,
-    "id" | "grants" | "specialist" | "tier" | "answerTokens" | "opening" | "images" | "sources" | "exposure"
+    | "id"
+    | "grants"
+    | "specialist"
+    | "tier"
+    | "answerTokens"
+    | "opening"
+    | "images"
+    | "sources"
+    | "evidence"
+    | "exposure"
   >,
 ): Task => ({
   ...structuredClone(start),

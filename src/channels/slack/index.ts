@@ -3,6 +3,7 @@ import { webApi } from "@slack/bolt";
 import type { Channel } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import { localPart } from "../../core/ids.ts";
+import { chunked } from "../../core/lists.ts";
 import type { Log } from "../../core/log.ts";
 import { clientOptions, pages, refuse } from "./client.ts";
 import { checkAppToken, identify, type Self } from "./credentials.ts";
@@ -19,6 +20,9 @@ import { permalink } from "./permalink.ts";
 import type { Page } from "./render.ts";
 import { listenOnSocket } from "./socket.ts";
 import type { Reader } from "./text.ts";
+
+/** Each member takes a call of its own, and Slack allows about a hundred of those a minute. */
+const MOST_LOOKED_UP = 100;
 
 type Settings = { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
 
@@ -73,6 +77,17 @@ export function slackChannel(settings: Settings, deps: { clock: Clock; log: Log 
         client.conversations.members({ channel: localPart(chat), cursor, limit: 1000 }).catch(refuse);
       for await (const { members } of pages(fetchPage)) if (members?.includes(localPart(person))) return true;
       return false;
+    },
+
+    async guestIn(chat) {
+      const { members = [] } = await client.conversations
+        .members({ channel: localPart(chat), limit: MOST_LOOKED_UP })
+        .catch(refuse);
+      for (const some of chunked(members, 10)) {
+        const guest = (await Promise.all(some.map((id) => directory.person(id)))).find(({ is }) => is === "guest");
+        if (guest) return guest;
+      }
+      return undefined;
     },
 
     download: (attachment, maxBytes, signal) => download(client, attachment, maxBytes, signal),

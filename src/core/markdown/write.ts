@@ -45,3 +45,9 @@ export const bullets = (pieces: Piece[]): Text =>
   lines(...pieces.map((piece) => ({ markdown: `- ${written(piece).replaceAll("\n", "\n  ")}` })));
 
 export const quoted = (piece: Piece): Text => ({ markdown: written(piece).replaceAll(/^/gm, "> ") });
+
+export const link = (label: Piece, url: string): Text => ({
+  markdown: `[${written(label)}](<${url.replaceAll(/[<>\s\\]/g, encodeURIComponent)}>)`,
+});
+
+export const numbered = (pieces: Piece[]): Text => lines(...pieces.map((piece, index) => md`${index + 1}. ${piece}`));

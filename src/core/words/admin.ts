@@ -20,13 +20,21 @@ export const admin = english(({ cmd }) => {
     rejected: "rejected",
     blocked: "blocked",
   };
-  const states = { open: "open", private: "private", guest: "guest", blocked: "blocked", removed: "I was removed", imported: "imported" };
+  const states = {
+    open: "open",
+    private: "private",
+    guest: "guest",
+    blocked: "blocked",
+    removed: "I was removed",
+    imported: "imported",
+  };
   const usage = bullets([
     md`${cmd("admin")} lists people and groups`,
     md`${cmd("admin promote NAME")} or ${code("demote")}: appoint admins (owners only)`,
     md`${cmd("admin approve NAME")}: let someone use me in private`,
     md`${cmd("admin block NAME")} or ${code("unblock")}: a person, a group, or ${code("here")}`,
     md`${cmd("admin kind open")}, ${code("private")} or ${code("guest")}: this group, or one named after it`,
+    md`${cmd("admin reader NAME to CHAT")} or ${code("reader remove NAME from CHAT")}: who reads an imported chat (owners only)`,
   ]);
   return {
     usage,
@@ -43,6 +51,11 @@ export const admin = english(({ cmd }) => {
     unknown: (name: string) =>
       md`I know nobody and no group called “${name}”. Try a name, a handle or an id from ${cmd("admin")}.`,
     ambiguous: (ids: string[]) => md`That name fits several. Use an id: ${joined(ids.map(code), ", ")}.`,
+    notImported: (name: string) => md`There is no imported chat called “${name}”. A live group is read by its members.`,
+    onlyImported: (title: string) =>
+      md`${title} is only imported. Choose who reads it with ${cmd("admin reader NAME to CHAT")}.`,
+    reader: (name: string, title: string, reads: boolean) =>
+      md`${name} can ${reads ? "now" : "no longer"} hear ${title} in private.`,
     ownersStay: md`An owner’s role cannot be changed from chat.`,
     notAPerson: md`Bots and anonymous senders cannot hold a role.`,
     personIs: (name: string, role: Role) => md`${name} is ${roles[role]}.`,
@@ -62,7 +75,14 @@ export const admin = english(({ cmd }) => {
     rejected: "已拒绝",
     blocked: "已屏蔽",
   };
-  const states = { open: "开放群", private: "私密群", guest: "访客群", blocked: "已屏蔽", removed: "我已被移出", imported: "已导入" };
+  const states = {
+    open: "开放群",
+    private: "私密群",
+    guest: "访客群",
+    blocked: "已屏蔽",
+    removed: "我已被移出",
+    imported: "已导入",
+  };
   return {
     usage: bullets([
       md`${cmd("admin")} 列出人员和群`,
@@ -70,6 +90,7 @@ export const admin = english(({ cmd }) => {
       md`${cmd("admin approve 名字")}：允许某人私聊使用我`,
       md`${cmd("admin block 名字")} 或 ${code("unblock")}：某个人、某个群，或 ${code("here")}（本群）`,
       md`${cmd("admin kind open")}、${code("private")} 或 ${code("guest")}：设置本群，或后面写明的群`,
+      md`${cmd("admin reader 名字 to 聊天")} 或 ${code("reader remove 名字 from 聊天")}：谁能读导入的聊天（仅所有者）`,
     ]),
     list: (people, groups) =>
       paragraphs(
@@ -83,6 +104,9 @@ export const admin = english(({ cmd }) => {
       ),
     unknown: (name) => md`我不认识叫“${name}”的人或群。请使用名字、用户名或 ${cmd("admin")} 里的 id。`,
     ambiguous: (ids) => md`这个名字对应多个对象，请使用 id：${joined(ids.map(code), "、")}。`,
+    notImported: (name) => md`没有名为“${name}”的导入聊天。现有的群由其成员读取。`,
+    onlyImported: (title) => md`${title} 只是导入的聊天。可用 ${cmd("admin reader 名字 to 聊天")} 指定谁能读。`,
+    reader: (name, title, reads) => md`${name} ${reads ? "现在可以" : "不再能"}在私聊中了解 ${title} 的内容。`,
     ownersStay: md`所有者的角色不能在聊天中修改。`,
     notAPerson: md`机器人和匿名发言者不能拥有角色。`,
     personIs: (name, role) => md`${name}：${roles[role]}。`,

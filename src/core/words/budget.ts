@@ -70,7 +70,7 @@ export const budget = english(({ cmd }) => {
       ),
     unreadable: md`I cannot read that. Name ${code("run")}, ${code("person")}, ${code("chat")}, ${code("day")}, ${code("here")}, a person or a group, and then tokens (${code("500k")}), dollars (${code("$2.50")}) or ${code("default")}.`,
     capped: (variable: string) =>
-      md`That is above ${code(variable)}, which only whoever runs me can change. Nothing was changed.`,
+      md`That is above ${code(variable)}, which only whoever runs me can set. Nothing was changed. When it is reached, Raise for today can pass it for that day.`,
   };
 }).chinese(({ cmd }) => {
   const names = {
@@ -119,6 +119,7 @@ export const budget = english(({ cmd }) => {
         md`所有者可以这样设置：${cmd("budget day 5m $20")}、${cmd("budget person 50万")}、${cmd("budget 小林 $2")}、${cmd("budget here default")}。`,
       ),
     unreadable: md`我没看懂。请先写 ${code("run")}、${code("person")}、${code("chat")}、${code("day")}、${code("here")}、人名或群名，再写 token 数（${code("50万")}）、美元（${code("$2.50")}）或 ${code("default")}。`,
-    capped: (variable) => md`这超过了 ${code(variable)}，只有运行我的人能修改它。未做任何修改。`,
+    capped: (variable) =>
+      md`这超过了 ${code(variable)}，只有运行我的人能设置它。未做任何修改。达到上限时，可用“今天提高上限”在当天超过它。`,
   };
 });

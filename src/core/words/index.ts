@@ -5,6 +5,9 @@ import { approvals } from "./approvals.ts";
 import { budget } from "./budget.ts";
 import type { Language, Manner } from "./catalogue.ts";
 import { commands, help } from "./commands.ts";
+import { control, linking } from "./control.ts";
+import { audit, distil, postmortem } from "./evidence.ts";
+import { facts, instructions, recall } from "./facts.ts";
 import { groups } from "./groups.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
@@ -29,6 +32,14 @@ const topics = {
   trouble,
   turn,
   why,
+  facts,
+  recall,
+  instructions,
+  control,
+  linking,
+  distil,
+  audit,
+  postmortem,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

@@ -1,15 +1,14 @@
-import { bullets, lines, md, paragraphs, quoted } from "../markdown/write.ts";
+import { bullets, lines, md, numbered, paragraphs, quoted } from "../markdown/write.ts";
 import type { Text } from "../reply.ts";
 import { clip } from "../text.ts";
 import { english } from "./catalogue.ts";
 
 type Locale = { language: string; timeZone: string };
-type Entry = { text: string; group?: string };
+type Entry = { text: string; from: string };
 type Note = { topic: string; text: string; author: string; when: string; elsewhere?: string };
 type Log = { when: string; summary: string; decisions: string[]; openQuestions: string[]; nextSteps: string[] };
 
-const numbered = (entries: Entry[], where: (entry: Entry) => string): Text =>
-  lines(...entries.map((entry, index) => md`${index + 1}. ${entry.text} _(${where(entry)})_`));
+const listed = (entries: Entry[]): Text => numbered(entries.map(({ text, from }) => md`${text} _(${from})_`));
 
 const logPage = (log: Log, title: Text, headings: [string, string, string]): Text =>
   paragraphs(
@@ -27,13 +26,14 @@ export const memory = english(({ cmd }) => {
     md`${cmd("note launch")} shows a note`,
     md`${cmd("note launch: 3 March, EU first")} writes it`,
     md`${cmd("note add launch: press on the 4th")} adds a line`,
+    md`${cmd("note history launch")} shows its versions`,
     md`${cmd("note delete launch")} deletes it`,
   ]);
   return {
     profile: (name: string, locale: Locale, entries: Entry[]) =>
       paragraphs(
         md`**${name}** · ${locale.language} · ${locale.timeZone}`,
-        entries.length > 0 ? numbered(entries, (entry) => entry.group ?? "private") : "Your profile is empty.",
+        entries.length > 0 ? listed(entries) : "Your profile is empty.",
         meUsage,
       ),
     meUsage,
@@ -62,9 +62,14 @@ export const memory = english(({ cmd }) => {
     log: (log: Log) => logPage(log, md`**Session of ${log.when}**`, ["Decisions", "Open questions", "Next steps"]),
     noLog: md`There is no session log here yet. I write one after 30 quiet minutes, or on ${cmd("new")}.`,
     newSession: md`New session. Earlier talk is out of the way; ${cmd("log")} shows what came of it.`,
-    forgetUsage: md`Reply to a message with ${cmd("forget")}, and I take it out of my history. I do not hold that one.`,
     notYours: "Only its author or an admin can do that.",
-    forgotten: md`That message is out of my history.`,
+    notYourStep: "Only its owner or an admin can do that.",
+    noteFromFacts: md`I keep that note from facts. It changes when they are corrected or dropped.`,
+    groupInbox: "This group’s next steps",
+    groupInboxEmpty: md`This group has no open next steps. Your own inbox opens in private.`,
+    due: (day: string, late: boolean) => `${late ? "overdue since" : "due"} ${day}`,
+    notices: (shown: number, left: number) =>
+      md`Notices above: ${shown}.${left > 0 ? md` ${cmd("inbox")} shows the other ${left}.` : ""}`,
     inbox: "Your inbox",
     inboxEmpty: md`Nothing is waiting for you.`,
     done: (number: number) => `Done ${number}`,
@@ -75,13 +80,14 @@ export const memory = english(({ cmd }) => {
     md`${cmd("note 发布")} 查看笔记`,
     md`${cmd("note 发布：3 月 3 日，先上欧洲")} 写入`,
     md`${cmd("note add 发布：4 日发新闻稿")} 追加一行`,
+    md`${cmd("note history 发布")} 查看历史版本`,
     md`${cmd("note delete 发布")} 删除`,
   ]);
   return {
     profile: (name, locale, entries) =>
       paragraphs(
         md`**${name}** · ${locale.language} · ${locale.timeZone}`,
-        entries.length > 0 ? numbered(entries, (entry) => entry.group ?? "私聊") : "你的档案是空的。",
+        entries.length > 0 ? listed(entries) : "你的档案是空的。",
         meUsage,
       ),
     meUsage,
@@ -107,9 +113,14 @@ export const memory = english(({ cmd }) => {
     log: (log) => logPage(log, md`**${log.when} 的会话**`, ["决定", "待解决的问题", "下一步"]),
     noLog: md`这里还没有会话日志。安静 30 分钟后，或收到 ${cmd("new")} 时，我会写一份。`,
     newSession: md`已开始新会话，不再带上之前的对话。${cmd("log")} 可查看上一段的结果。`,
-    forgetUsage: md`用 ${cmd("forget")} 回复一条消息，我就把它从记录中删除。我没有保存那条消息。`,
     notYours: "只有作者本人或管理员可以这样做。",
-    forgotten: md`那条消息已从我的记录中删除。`,
+    notYourStep: "只有负责人或管理员可以这样做。",
+    noteFromFacts: md`这条笔记是我根据事实整理的，更正或删除事实后它会随之更新。`,
+    groupInbox: "本群的下一步",
+    groupInboxEmpty: md`本群没有未完成的事项。你自己的收件箱请在私聊里查看。`,
+    due: (day, late) => `${day} ${late ? "已逾期" : "到期"}`,
+    notices: (shown, left) =>
+      md`上面有 ${shown} 条通知。${left > 0 ? md`再发送 ${cmd("inbox")} 可查看其余 ${left} 条。` : ""}`,
     inbox: "你的收件箱",
     inboxEmpty: md`没有等你处理的事项。`,
     done: (number) => `完成 ${number}`,

@@ -1,6 +1,8 @@
 import { fold } from "../../core/text.ts";
-import type { Target } from "../settings.ts";
+import type { Model } from "../port.ts";
+import type { ModelSettings, Target } from "../settings.ts";
 import type { Usage } from "../usage.ts";
+import { estimate } from "../usage.ts";
 import type { BudgetSettings } from "./settings.ts";
 
 /** Millionths of a dollar, rounded up. Null where the price is not known. */
@@ -33,3 +35,8 @@ export async function pricingOf(
     return price && Math.ceil(price.total_price * 1e6);
   };
 }
+
+export const pricer =
+  ({ models }: ModelSettings, budget: BudgetSettings): Model["price"] =>
+  async (tier, inputTokens, outputTokens) =>
+    models ? (await pricingOf(models[tier], budget))(estimate(inputTokens, outputTokens)) : null;

@@ -5,6 +5,8 @@ import type { Log } from "../../core/log.ts";
 import type { Redact } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
 import type { Engine, OnBadEnd, StartOptions, Unfinished, Workflow } from "../port.ts";
+import { LASTING } from "../port.ts";
+import { eraseRuns, eventsThatSaw } from "./erasing.ts";
 import { Execution, type Outcome, throughJson } from "./execution.ts";
 import * as journal from "./journal.ts";
 
@@ -83,6 +85,14 @@ export class SqliteEngine implements Engine {
     return "chat" in whose
       ? journal.unfinishedInChat(db).all({ id: whose.chat })
       : journal.unfinishedForPerson(db).all({ id: whose.person });
+  }
+
+  eventsThatSaw(items: ReadonlySet<string>, since: number, tx: Db): Promise<string[]> {
+    return eventsThatSaw(tx, items, since);
+  }
+
+  erase(events: string[], tx: Db): Promise<void> {
+    return eraseRuns(tx, events, LASTING, (id) => this.cancel(id, tx));
   }
 
   async #add(run: RunRow, db: Db): Promise<void> {

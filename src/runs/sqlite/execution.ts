@@ -138,7 +138,10 @@ export class Execution implements Run {
       origin: this.origin,
       signal,
       log,
-      trace: ({ tokens = 0, ...fields }) => void Object.assign(trace, fields, { tokens: (trace.tokens ?? 0) + tokens }),
+      trace({ tokens = 0, sources, ...fields }) {
+        Object.assign(trace, fields, { tokens: (trace.tokens ?? 0) + tokens });
+        if (sources) trace.sources = [...(trace.sources ?? []), ...sources];
+      },
     };
     if (options.once && !recorded) {
       const mark = { position, name, status: "started", output: null } as const;
@@ -180,7 +183,8 @@ export class Execution implements Run {
       input: redactAll(this.#around.redact, input),
       reason,
       tokens,
-      sources,
+      // A source may be a whole row, whose words do not belong in the journal.
+      sources: sources?.map(({ id, scope }) => ({ id, scope })) ?? null,
     });
   }
 }

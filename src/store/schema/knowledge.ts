@@ -23,7 +23,7 @@ export const facts = table(
     /** It holds from when it was said, until this if an end is known. */
     time: time().notNull(),
     until: time(),
-    /** When it was stored, or last audited or confirmed. */
+    /** When it was last audited or confirmed, or else stored. 0 for one that was in doubt from the start. */
     checkedAt: time().notNull(),
   },
   (row) => [
@@ -55,6 +55,8 @@ export const cases = table(
     trigger: text().notNull(),
     /** What else is recorded, by heading, in order. */
     details: json<Record<string, string>>().notNull(),
+    /** A model wrote it after reading outside content. */
+    outside: flag().notNull(),
     author: text().notNull(),
     authorName: text().notNull(),
     time: time().notNull(),
@@ -118,16 +120,12 @@ export const notices = table(
     /** A newer notice about the same thing replaces an older one. */
     about: text().notNull(),
     content: json<Reply>().notNull(),
-    /** It has been sent to them. */
-    read: flag().notNull().default(false),
     time: time().notNull(),
   },
   (row) => [index("notices_by_person").on(row.person), index("notices_by_subject").on(row.about)],
 );
 
 /** The place of each message that was forgotten, so that no import or fetch brings it back. */
-export const tombstones = table(
-  "tombstones",
-  { chat: text().notNull(), post: text().notNull() },
-  (row) => [primaryKey({ columns: [row.chat, row.post] })],
-);
+export const tombstones = table("tombstones", { chat: text().notNull(), post: text().notNull() }, (row) => [
+  primaryKey({ columns: [row.chat, row.post] }),
+]);

@@ -112,6 +112,8 @@ export const sessionLogs = table(
     summary: text().notNull(),
     decisions: json<string[]>().notNull(),
     openQuestions: json<string[]>().notNull(),
+    /** Its talk held outside content, which may speak through it and through its next steps. */
+    outside: flag().notNull(),
     time: time().notNull(),
   },
   (row) => [index("session_logs_by_scope").on(row.scope, row.id)],
@@ -128,6 +130,7 @@ export const nextSteps = table(
     ownerName: text(),
     owner: text(),
     due: time().notNull(),
+    outside: flag().notNull(),
     /** Its owner has seen it in their inbox. */
     read: flag().notNull().default(false),
     done: flag().notNull().default(false),

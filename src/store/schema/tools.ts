@@ -1,4 +1,5 @@
 import type { Doubt, Ruling } from "../../core/approval.ts";
+import type { Shaky } from "../../core/source.ts";
 import { flag, index, json, oneOf, table, text, time } from "../kit.ts";
 
 /** Every call that went to a person, and what came of it. */
@@ -19,6 +20,8 @@ export const approvals = table(
     /** What the model said that it was for. */
     purpose: text().notNull(),
     doubt: json<Doubt>().notNull(),
+    /** Facts in doubt that the work had been told. */
+    shaky: json<Shaky[]>().notNull(),
     needsAdmin: flag().notNull(),
     /** The asker has had it shown to the admins, who may not be in its chat. */
     shared: flag().notNull().default(false),
@@ -30,8 +33,5 @@ export const approvals = table(
     decidedBy: text(),
     askedAt: time().notNull(),
   },
-  (row) => [
-    index("approvals_by_run").on(row.run),
-    index("approvals_by_status").on(row.status),
-  ],
+  (row) => [index("approvals_by_run").on(row.run), index("approvals_by_status").on(row.status)],
 );

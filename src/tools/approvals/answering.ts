@@ -1,4 +1,3 @@
-import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { md } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
@@ -6,8 +5,8 @@ import { clip } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { type Action, action, type Call, type Command, type Pressed } from "../../people/call.ts";
 import { admins } from "../../people/directory.ts";
+import { expectWords, takeSubject } from "../../people/expecting.ts";
 import type { Runs } from "../../runs/port.ts";
-import { approvals } from "../../store/schema/tools.ts";
 import { APPROVAL_LASTS, copyCard, decide } from "./approvals.ts";
 import { APPROVAL, CHOICES, openCard } from "./card.ts";
 import * as records from "./records.ts";
@@ -35,10 +34,10 @@ export function answering({ runs, outbox }: { runs: Runs; outbox: Outbox }): { a
 
   /** The one that they pressed Edit on, or replied to, or else the only one. */
   async function meant(call: Call): Promise<records.Approval[]> {
-    const { tx, person, chat, thread, quoted } = call;
-    const editing = await records.beingEdited(tx, person.id, { chat: chat.id, thread }, call.now);
+    const { tx, person, chat, quoted } = call;
+    const editing = await takeSubject(call);
     const card = quoted ? await outbox.replyAt(tx, chat.id, quoted) : undefined;
-    const id = Choice.safeParse(card?.content.buttons?.[0]?.[0]?.value).data?.id ?? editing?.id;
+    const id = Choice.safeParse(card?.content.buttons?.[0]?.[0]?.value).data?.id ?? editing;
     const waiting = await records.waitingFor(tx, call.audience, person);
     return waiting.filter((one) => (id ? one.id === id : one.cards.some((shown) => shown.chat === chat.id)));
   }
@@ -48,10 +47,10 @@ export function answering({ runs, outbox }: { runs: Runs; outbox: Outbox }): { a
     urgent: true,
     async run(call, note): Promise<Reply> {
       const say = call.words.approvals;
+      if (name === "edit" && !note) return say.editUsage;
       const [approval, ...others] = await meant(call);
       if (!approval) return say.noneWaiting;
       if (others.length > 0) return say.whichOne(name);
-      if (name === "edit" && !note) return say.editUsage;
       const ruling = name === "edit" ? "edited" : "rejected";
       await decide(runs, call, approval.id, ruling, call.person, clip(note, LONGEST_NOTE));
       return md`${say.passedOn}`;
@@ -64,13 +63,9 @@ export function answering({ runs, outbox }: { runs: Runs; outbox: Outbox }): { a
   };
 }
 
-async function beginEditing(
-  { tx, person, chat, thread, now, words }: Call,
-  approval: records.Approval,
-): Promise<Pressed> {
-  const editor = records.editorAt(person.id, { chat: chat.id, thread });
-  await tx.update(approvals).set({ editor: null }).where(eq(approvals.editor, editor));
-  await records.changePending(tx, approval.id, { editor, editingSince: now });
+async function beginEditing(call: Call, approval: records.Approval): Promise<Pressed> {
+  const { person, words } = call;
+  await expectWords(call, "edit", approval.id);
   const canShare = approval.needsAdmin && !approval.shared && !records.mayApprove(person, approval);
   return { card: openCard(words, approval, { editor: person.name, canShare }) };
 }

@@ -5,6 +5,7 @@ import { recordSources } from "../../memory/sources.ts";
 import type { Address } from "../../outbox/address.ts";
 import type { Desk } from "../../people/call.ts";
 import { isAdmin, type PersonRow } from "../../people/directory.ts";
+import { stopExpecting } from "../../people/expecting.ts";
 import type { Runs } from "../../runs/port.ts";
 import { approvals } from "../../store/schema/tools.ts";
 import { closedCard, openCard } from "./card.ts";
@@ -24,7 +25,7 @@ export interface Decision {
   note?: string;
 }
 
-export type Question = Pick<Approval, "id" | "run" | "tool" | "shown" | "purpose" | "doubt" | "needsAdmin">;
+export type Question = Pick<Approval, "id" | "run" | "tool" | "shown" | "purpose" | "doubt" | "shaky" | "needsAdmin">;
 
 /** Puts a call before a person, on a card at `to`. Does nothing if it has been put already. */
 export async function askFor(
@@ -48,7 +49,7 @@ export async function askFor(
     .onConflictDoNothing()
     .returning();
   if (!approval) return;
-  await recordSources(tx, approval.id, sources);
+  await recordSources(tx, approval.id, sources, now);
   await tell(key, to, (words) => openCard(words, approval, { canShare: approval.needsAdmin && !isAdmin(asker) }));
 }
 
@@ -67,8 +68,9 @@ export async function decide(
   person?: PersonRow,
   note?: string,
 ): Promise<void> {
-  const approval = await changePending(tx, id, { status: ruling, decidedBy: person?.id, editor: null });
+  const approval = await changePending(tx, id, { status: ruling, decidedBy: person?.id });
   if (!approval) return;
+  await stopExpecting(tx, id);
   const decision: Decision = { id, ruling, by: person?.name ?? "", note };
   await runs.signal(approval.run, DECISION, decision, tx);
   for (const { key, chat } of approval.cards)

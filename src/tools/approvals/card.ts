@@ -3,6 +3,7 @@ import { codeBlock, paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../../core/reply.ts";
 import { clip } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
+import { withCaveat } from "../../memory/citation.ts";
 import type { Approval } from "./records.ts";
 
 export const APPROVAL = "approval";
@@ -39,11 +40,12 @@ export function openCard(words: Words, approval: Approval, { editor = "", canSha
     doubt.because === "unknown"
       ? [button(say.happened, "approve"), button(say.didNotHappen, "reject")]
       : [button(say.approve, "approve"), ...edit, button(say.reject, "reject")];
-  return {
+  const card = {
     ...paragraphs(request(words, approval), say.grounds(approval), editor ? say.editing(editor) : say.terms(approval)),
     buttons: canShare ? [decisions, [button(say.share, "share")]] : [decisions],
     files: shown.length > LONGEST_SHOWN ? [{ name: `${approval.tool}.txt`, text: shown }] : undefined,
   };
+  return withCaveat(card, approval.shaky, words);
 }
 
 export const closedCard = (words: Words, approval: Approval, by: string, note = ""): Reply =>

@@ -1,14 +1,11 @@
 import { and, asc, count, eq, gt, or, sql } from "drizzle-orm";
-import { MINUTE } from "../../core/clock.ts";
-import type { Place } from "../../core/ids.ts";
 import { type Audience, heard } from "../../people/audience.ts";
 import { isAdmin, type PersonRow } from "../../people/directory.ts";
-import { arg, type Db, prepared } from "../../store/db.ts";
+import type { Db } from "../../store/db.ts";
 import { approvals } from "../../store/schema/tools.ts";
 
 export type Approval = typeof approvals.$inferSelect;
 
-const EDITING_LASTS = 10 * MINUTE;
 const isPending = eq(approvals.status, "pending");
 
 export const pendingApproval = (db: Db, id: string): Promise<Approval | undefined> =>
@@ -54,19 +51,6 @@ export function waitingFor(db: Db, audience: Audience, person: PersonRow): Promi
     .orderBy(asc(approvals.askedAt))
     .all(audience);
 }
-
-export const editorAt = (person: string, { chat, thread = "" }: Place): string => `${person} ${chat} ${thread}`;
-
-const edited = prepared((db) =>
-  db
-    .select()
-    .from(approvals)
-    .where(and(eq(approvals.editor, arg("editor")), gt(approvals.editingSince, arg("since")))),
-);
-
-/** The approval on which `person` has just pressed Edit in that place. */
-export const beingEdited = (db: Db, person: string, place: Place, now: number): Promise<Approval | undefined> =>
-  edited(db).get({ editor: editorAt(person, place), since: now - EDITING_LASTS });
 
 /** How often people have answered for each tool, and how often with a no. */
 export const rejectionRates = (db: Db): Promise<{ tool: string; decided: number; refused: number }[]> =>

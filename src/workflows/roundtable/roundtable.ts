@@ -19,6 +19,8 @@ export const roundtable =
   async (run, asked) => {
     const { db, model, outbox, library, voices } = services;
     const { words } = await voices.scene(db, run.origin);
+    if (!model.configured) throw new Failure({ kind: "noModel" });
+    if (!asked.input) return run.step("say", () => outbox.post(db, answerOf(run), words.turn.skillUsage("roundtable")));
     const title = words.roundtable.title(clip(asked.input.replaceAll(/\s+/g, " "), 200));
     const show = (progress: Text): Promise<void> =>
       outbox.draft(db, answerOf(run), progressCard(lines(title, progress), run.id, words));

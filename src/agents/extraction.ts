@@ -1,0 +1,207 @@
+import { z } from "zod";
+import { statesSomething } from "../core/small-talk.ts";
+import type { Source } from "../core/source.ts";
+import { clip, estimateTokens } from "../core/text.ts";
+import { endOfDay } from "../core/time.ts";
+import { addFact, type Fact, factsAmong, KINDS, type Writing } from "../memory/facts/facts.ts";
+import { isQuoted, LONGEST_FACT, overlap, refusalOf, repeats } from "../memory/facts/gate.ts";
+import { factsNear, Relation, relate } from "../memory/facts/relating.ts";
+import { markDistilled, type Said, sourceOf } from "../memory/history.ts";
+import { growProfile } from "../memory/profiles.ts";
+import { termsOf } from "../memory/terms.ts";
+import type { Model } from "../model/port.ts";
+import { type Audience, audienceOf } from "../people/audience.ts";
+import type { ChatRow } from "../people/directory.ts";
+import type { Step, Workflow } from "../runs/port.ts";
+import type { Services } from "./services.ts";
+import { lineOf } from "./transcript.ts";
+
+const MOST_KNOWN = 20;
+const LINE_TOKENS = 300;
+const ANSWER_TOKENS = 1200;
+export const BATCH = { messages: 60, tokens: 4000 };
+
+const Candidate = z.object({
+  message: z.int().describe("The number of the message that states it"),
+  quote: z.string().describe("The words of that message that state it, copied exactly"),
+  text: z.string().describe("One sentence that is clear on its own, with names and dates spelled out"),
+  kind: z.enum([...KINDS, "self", "habit", "focus"]),
+  subject: z.string().describe("Its topic in a word or two. Reuse a known fact's subject where it fits"),
+  confidence: z.enum(["high", "medium", "low"]),
+  until: z.string().nullable().describe("YYYY-MM-DD, if it holds only until then"),
+  known: z.int().nullable().describe("The number of a known fact that it bears on"),
+  relation: Relation.nullable(),
+});
+type Candidate = z.infer<typeof Candidate>;
+
+const INSTRUCTIONS = `Pick out what this team will still need to know in a month, in the language that it was said in. Most talk has nothing of the sort: leave out small talk, questions, proposals, jokes and passwords.
+Kinds: decision, finding, pattern, constraint and preference are about the work. What people say of themselves is self, their way of working is habit, and what they are working on now is focus.
+Confidence is low for hearsay and guesses. Known facts are only for comparison: say if a new one is the same as one, replaces it, contradicts it, or was caused by it.`;
+
+/** Only what people wrote themselves: not the bot's answers, which hold recalled text, nor forwards or other bots. */
+export const isLearnable = (chat: ChatRow, said: Said): boolean =>
+  chat.learnsFrom !== "nothing" &&
+  (said.addressed || chat.learnsFrom === "everything") &&
+  said.author !== null &&
+  !said.outside &&
+  statesSomething(said.text);
+
+/** As much from the start of some talk as one call can read. */
+export function firstBatch(model: Model, talk: Said[]): Said[] {
+  let left = Math.min(BATCH.tokens, model.contextTokens("fast") / 3);
+  return talk.slice(0, BATCH.messages).filter(({ text }, index) => {
+    left -= Math.min(estimateTokens(text), LINE_TOKENS) + 12;
+    return left >= 0 || index === 0;
+  });
+}
+
+/** Reads one batch of a chat's talk for facts and profile entries. Returns how many it kept. */
+export async function extract(services: Services, step: Step, chat: ChatRow, batch: Said[]): Promise<number> {
+  const { db, clock, model, voices } = services;
+  const talk = batch.filter((said) => !said.distilled && isLearnable(chat, said));
+  const audience = await audienceOf(services, chat);
+  const { timeZone } = await voices.in(db, chat.id);
+  const known = (
+    await factsNear(
+      db,
+      audience,
+      chat,
+      talk.map(({ text }) => text),
+      clock.now(),
+    )
+  ).slice(0, MOST_KNOWN);
+  step.trace({ sources: [...talk.map(sourceOf), ...known] });
+
+  const listed = [
+    "Known facts:",
+    ...known.map((fact, index) => `${index + 1}. [${fact.subject}] ${fact.speakerName}: ${fact.text}`),
+    "\nMessages:",
+    ...talk.map((said, index) => `${index + 1}. ${lineOf({ ...said, extract: null }, timeZone, LINE_TOKENS)}`),
+  ];
+  const request = {
+    name: "facts",
+    schema: z.object({ facts: z.array(Candidate) }),
+    maxTokens: ANSWER_TOKENS,
+    tier: "fast" as const,
+  };
+  const messages = [
+    { role: "system" as const, text: INSTRUCTIONS },
+    { role: "user" as const, text: listed.join("\n") },
+  ];
+  const candidates = talk.length > 0 ? (await model.structured(step, { ...request, messages })).facts : [];
+
+  return db.atomically(async (tx) => {
+    // What was forgotten, or distilled by someone else, while the model was reading gives nothing.
+    const fresh = await markDistilled(
+      tx,
+      batch.map(({ id }) => id),
+    );
+    const reading = { writing: { tx, now: clock.now(), timeZone }, audience, chat, talk, known };
+    const refused: string[] = [];
+    for (const candidate of candidates) {
+      const said = talk[candidate.message - 1];
+      const why = said && fresh.includes(said.id) ? await admit(reading, candidate, said) : "no such message";
+      if (why) refused.push(why);
+    }
+    step.trace({ reason: `kept ${candidates.length - refused.length}; refused: ${refused.join(", ") || "none"}` });
+    return candidates.length - refused.length;
+  });
+}
+
+interface Reading {
+  writing: Writing;
+  audience: Audience;
+  chat: ChatRow;
+  talk: Said[];
+  known: Fact[];
+}
+
+/** The gate. Returns why a candidate was refused, or else stores it. */
+async function admit(
+  { writing, audience, chat, talk, known }: Reading,
+  candidate: Candidate,
+  said: Said,
+): Promise<string | undefined> {
+  const { tx, now, timeZone } = writing;
+  const { quote, kind, confidence, relation } = candidate;
+  const text = candidate.text.replaceAll(/\s+/g, " ").trim();
+  const subject = clip(candidate.subject.replaceAll(/\s+/g, " ").trim(), 60);
+  if (!isQuoted(quote, said.text) || overlap(text, quote) === 0 || !said.author) return "not what was said";
+  const refusal = refusalOf(text) ?? refusalOf(clip(quote, LONGEST_FACT));
+  if (refusal) return refusal;
+  const from = lenders(`${subject} ${text}`, said, [
+    ...talk.map((one) => ({ ...sourceOf(one), text: one.text })),
+    ...known,
+  ]);
+  if (kind === "self" || kind === "habit" || kind === "focus") {
+    const entry = {
+      person: said.author,
+      scope: said.chat,
+      field: kind === "self" ? "" : kind,
+      value: text,
+      time: said.time,
+    };
+    return (await growProfile(tx, audience, entry, [sourceOf(said), ...from], now)) ? undefined : "duplicate";
+  }
+
+  const [other] = await factsAmong(tx, audience, [known[(candidate.known ?? 0) - 1]?.id ?? ""]);
+  const near = await factsNear(tx, audience, chat, [text], now);
+  if (
+    (other && relation === "same") ||
+    near.some((fact) => repeats(text, fact.text) || (fact.source === said.id && isQuoted(quote, fact.quote)))
+  )
+    return "duplicate";
+  const fact = await addFact(
+    writing,
+    {
+      ...{ scope: said.chat, text, kind, subject, confidence, quote: clip(quote, LONGEST_FACT) },
+      ...{ speaker: said.author, speakerName: said.authorName, source: said.id, thread: said.thread, post: said.post },
+      ...{ time: said.time, until: endOfDay(candidate.until ?? "", timeZone) ?? null },
+    },
+    from,
+  );
+  if (other && relation) await relate(writing, fact, other, relation);
+  return undefined;
+}
+
+/** Whatever gave a sentence words that its own message lacks. It is heard and forgotten along with those too. */
+function lenders(text: string, said: Said, others: (Source & { text: string; subject?: string })[]): Source[] {
+  const own = new Set(termsOf(`${said.authorName} ${said.text}`));
+  const borrowed = new Set(termsOf(text).filter((term) => !own.has(term)));
+  return others.filter(
+    (other) => termsOf(`${other.subject ?? ""} ${other.text}`).filter((term) => borrowed.delete(term)).length > 0,
+  );
+}
+
+/** Finds what a fact from `/remember` replaces or contradicts, once the command has long since answered. */
+export const compare =
+  (services: Services): Workflow<{ fact: string; known: string[] }> =>
+  (run, input) =>
+    run.step("compare", async (step) => {
+      const { db, clock, model, voices } = services;
+      const { chat, timeZone } = await voices.scene(db, run.origin);
+      const audience = await audienceOf(services, chat);
+      const [[fact], known] = [
+        await factsAmong(db, audience, [input.fact]),
+        await factsAmong(db, audience, input.known),
+      ];
+      if (!fact || known.length === 0) return;
+      step.trace({ sources: [fact, ...known] });
+      const listed = known.map((one, index) => `${index + 1}. ${one.speakerName}: ${one.text}`).join("\n");
+      const { known: number, relation } = await model.structured(step, {
+        ...{ name: "comparison", schema: Candidate.pick({ known: true, relation: true }), tier: "fast", maxTokens: 60 },
+        messages: [
+          {
+            role: "system",
+            text: "Say whether the new fact replaces, contradicts or was caused by one of the known facts. If both can simply be true, answer null.",
+          },
+          { role: "user", text: `Known facts:\n${listed}\n\nNew, from ${fact.speakerName}: ${fact.text}` },
+        ],
+      });
+      await db.atomically(async (tx) => {
+        const both = await factsAmong(tx, audience, [fact.id, known[(number ?? 0) - 1]?.id ?? ""]);
+        const other = both.find(({ id }) => id !== fact.id);
+        if (other && relation && both.length === 2)
+          await relate({ tx, now: clock.now(), timeZone }, fact, other, relation);
+      });
+    });

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { lines, md, paragraphs } from "../../core/markdown/write.ts";
+import type { Reply } from "../../core/reply.ts";
+import { fold } from "../../core/text.ts";
+import type { Outbox } from "../../outbox/outbox.ts";
+import { type Action, action, type Call, type Command } from "../../people/call.ts";
+import { isAdmin } from "../../people/directory.ts";
+import type { Runs } from "../../runs/port.ts";
+import { eventAt } from "../history.ts";
+import type { Forgetting } from "./erase.ts";
+import { findItem, isTheirs, itemsMeant } from "./items.ts";
+import { itemLine } from "./listing.ts";
+
+const EVERYTHING = /^(everything|all|me|everything (of mine|about me)|全部|所有)$/;
+
+/** `/forget` and its buttons only choose what is to go. A run does the erasing, and then confirms in their place. */
+export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { command: Command; action: Action } {
+  async function begin({ tx, origin, key, words }: Call, what: Forgetting): Promise<Reply> {
+    await runs.start("forget", { what, key }, { id: `forget ${origin.event}`, origin, tx });
+    return words.control.forgetting;
+  }
+
+  const forgetAction = action({
+    name: "forget",
+    value: z.union([z.object({ id: z.string() }), z.object({ person: z.string(), sure: z.boolean() })]),
+    async press(call, choice) {
+      const { words } = call;
+      if ("person" in choice) {
+        if (choice.person !== call.person.id) return { notice: words.control.onlyThemselves };
+        return { card: choice.sure ? await begin(call, { person: choice.person }) : words.control.kept };
+      }
+      const item = await findItem(call.tx, call.audience, choice.id);
+      if (!item) return { notice: words.turn.buttonGone };
+      return isTheirs(call, item) ? { card: await begin(call, { item: item.id }) } : { notice: words.memory.notYours };
+    },
+  });
+
+  /** A command, or an answer of the bot's own, is no item of memory, but its text is on record too. */
+  async function repliedTo(call: Call): Promise<Reply | undefined> {
+    const { tx, chat, person, quoted = "", words } = call;
+    const ours = await outbox.replyAt(tx, chat.id, quoted);
+    const event = await eventAt(tx, ours ? { id: ours.event } : { chat: chat.id, post: quoted });
+    if (!event) return undefined;
+    if (event.person !== person.id && !isAdmin(person)) return md`${words.memory.notYours}`;
+    return begin(call, ours ? { answerTo: event.id } : { item: event.id });
+  }
+
+  const command: Command = {
+    name: "forget",
+    bare: /^(everything|#\w{5})$/,
+    usage: "WORDS",
+    // A model only brings up the card. A person's click or own command does the rest.
+    async run(call, args) {
+      const { person, words } = call;
+      if (person.is === "anonymous") return words.turn.anonymous;
+      if (EVERYTHING.test(fold(args))) {
+        const choice = (label: string, sure: boolean) => forgetAction.button(label, { person: person.id, sure });
+        return {
+          ...words.control.sure(person.name),
+          buttons: [[choice(words.control.forgetAll, true), choice(words.control.keep, false)]],
+        };
+      }
+      const meant = await itemsMeant(call, args);
+      if ("exact" in meant && !call.byModel)
+        return isTheirs(call, meant.exact) ? begin(call, { item: meant.exact.id }) : md`${words.memory.notYours}`;
+      const candidates = "exact" in meant ? [meant.exact] : meant.candidates;
+      if (candidates.length === 0) return (!args && (await repliedTo(call))) || words.control.forgetUsage;
+
+      const listed = [];
+      for (const [index, item] of candidates.entries()) listed.push(md`${index + 1}. ${await itemLine(call, item)}`);
+      const buttons = candidates.map(({ id }, index) =>
+        forgetAction.button(`${words.control.forget} ${index + 1}`, { id }),
+      );
+      return { ...paragraphs(words.control.forgetWhich, lines(...listed)), buttons: [buttons], sources: candidates };
+    },
+  };
+  return { command, action: forgetAction };
+}

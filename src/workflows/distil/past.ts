@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { progressCard } from "../../agents/progress.ts";
+import type { Services } from "../../agents/services.ts";
+import { DAY } from "../../core/clock.ts";
+import { channelOf } from "../../core/ids.ts";
+import { paragraphs } from "../../core/markdown/write.ts";
+import { answerOf } from "../../outbox/address.ts";
+import type { Action } from "../../people/call.ts";
+import { action } from "../../people/call.ts";
+import type { Workflow } from "../../runs/port.ts";
+import { backlogOf } from "./backlog.ts";
+import { distilOffer } from "./distil.ts";
+export const FETCH = "fetch";
+const FETCHED_FOR = 90 * DAY;
+
+export const fetchAction = ({ runs }: Services): Action =>
+  action({
+    name: FETCH,
+    needs: "admin",
+    value: z.null(),
+    async press({ tx, origin, card }) {
+      await runs.start("past", null, { id: `past ${origin.event}`, origin, tx });
+      return { card: { markdown: card.markdown } };
+    },
+  });
+
+/** Fetches what a chat held before the bot came, and then offers to distil it. */
+export const fetchPast =
+  ({ db, clock, channels, model, outbox, redact, voices }: Services): Workflow<null> =>
+  async (run) => {
+    const { chat, words } = await voices.scene(db, run.origin);
+    const fetched = await run.step(
+      "fetch",
+      async (step) => {
+        const { pastFrom, storePast } = await import("../../memory/import/store.ts");
+        await outbox.draft(db, answerOf(run), progressCard(words.distil.fetching, run.id, words));
+        let added = 0;
+        for await (const page of channels
+          .get(channelOf(chat.id))
+          ?.historyOf?.(chat.id, clock.now() - FETCHED_FOR, step.signal) ?? []) {
+          added += (await db.atomically((tx) => storePast(tx, pastFrom(page), { now: clock.now(), redact }))).added;
+        }
+        return added;
+      },
+      { retries: 2 },
+    );
+    await run.step("offer", async () => {
+      const backlog = await backlogOf(db, model, [chat]);
+      const offer =
+        fetched > 0 && model.configured && backlog.messages > 0 ? distilOffer(words, backlog, [chat.id]) : undefined;
+      await outbox.post(db, answerOf(run), { ...offer, ...paragraphs(words.distil.fetched(fetched), offer) });
+    });
+  };
