@@ -9,7 +9,8 @@ import { telegramExport } from "./telegram/export.ts";
 const FORMATS =
   "Give a Slack export (the whole zip or folder), a Telegram Desktop export made as JSON and not HTML, or JSON Lines. Text must be UTF-8.";
 /** Inside a string these quotes would be escaped, so nothing that was said can match. */
-const TELEGRAM = /^\s*\{.*"(?:messages"\s*:\s*\[|(?:chats|left_chats|contacts|personal_information)"\s*:\s*\{)/s;
+const TELEGRAM = /^\{.*"(?:messages"\s*:\s*\[|(?:chats|left_chats|contacts|personal_information)"\s*:\s*\{)/s;
+const RECORD = /^[ \t]*\{.*"chat"\s*:.*\}\s*$/m;
 
 /** Tells the format by what is there, whatever the file is called. */
 export async function openExport(path: string): Promise<Export & Pick<Files, "close">> {
@@ -35,10 +36,16 @@ export async function openExport(path: string): Promise<Export & Pick<Files, "cl
 }
 
 function formatOfFile(file: File, head: string): Export {
-  const isRecord = /^\s*\{.*"chat"\s*:.*\}\s*$/m;
-  if (TELEGRAM.test(head) && !isRecord.test(head.trimStart().split("\n", 1)[0] ?? "")) return telegramExport([file]);
-  if (isRecord.test(head) || /^\s*(\{[ \t]*"|$)/.test(head)) return jsonLines([file]);
-  throw new SetupError(`${file.name} is in no format that can be imported. ${FORMATS}`);
+  const start = head.trimStart();
+  if (!start) throw new SetupError(`${file.name} is empty. Export it again.`);
+  if (start.startsWith("[")) {
+    throw new SetupError(
+      `${file.name} is one JSON list. If it is part of a Slack export, give the whole zip or folder. Otherwise write one record on each line, as jq -c '.[]' does.`,
+    );
+  }
+  if (TELEGRAM.test(start) && !RECORD.test(start.split("\n", 1)[0] ?? "")) return telegramExport([file]);
+  if (RECORD.test(start) || /^\{[ \t]*"/.test(start)) return jsonLines([file]);
+  throw new SetupError(`${file.name} does not begin as any known format does. ${FORMATS}`);
 }
 
 function formatAmong(files: File[], path: string): Export {

@@ -5,6 +5,7 @@ import { clip } from "../../core/text.ts";
 import { args, type Db, prepared } from "../../store/db.ts";
 import { idAt } from "../../store/id.ts";
 import { messages } from "../../store/schema/memory.ts";
+import { among, list } from "../search/fts5.ts";
 import { indexItems } from "../search/indexing.ts";
 import { MOVED, type PastMessage } from "./past.ts";
 import {
@@ -51,9 +52,10 @@ const insert = prepared((db) =>
       ...args("forwardedFrom", "attachments", "outside", "time", "storedAt"),
       addressed: false,
     })
-    .onConflictDoNothing()
-    .returning({ id: messages.id }),
+    .onConflictDoNothing(),
 );
+/** One query for a batch costs far less than asking each insert for its row. */
+const storedAmong = prepared((db) => db.select({ id: messages.id }).from(messages).where(among(messages.id, "ids")));
 
 /**
  * Stores past messages with their chats and people, and says what became of them. `chats` are those that gained one.
@@ -69,7 +71,7 @@ export async function storePast(tx: Db, batch: PastMessage[], storing: Storing):
     batch.map(({ author }) => author.id),
   );
   const counts = noCounts();
-  const added: ReturnType<typeof rowOf>[] = [];
+  const tried: ReturnType<typeof rowOf>[] = [];
 
   for (const [id, said] of byChat) {
     let chat = chats.get(id);
@@ -85,10 +87,13 @@ export async function storePast(tx: Db, batch: PastMessage[], storing: Storing):
       const person = people.get(author.id) ?? (await addPerson(tx, author));
       people.set(author.id, person);
       const row = rowOf(message, person, storing);
-      if (await insert(tx).get(row)) added.push(row);
-      else counts.known++;
+      await insert(tx).run(row);
+      tried.push(row);
     }
   }
+  const stored = new Set((await storedAmong(tx).all({ ids: list(tried.map(({ id }) => id)) })).map(({ id }) => id));
+  const added = tried.filter(({ id }) => stored.has(id));
+  counts.known += tried.length - added.length;
   await indexItems(
     tx,
     added.map(({ id, chat, text, authorName, time }) => ({ id, kind: "message", scope: chat, text, authorName, time })),

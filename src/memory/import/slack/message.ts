@@ -101,8 +101,10 @@ const unescaped = (text: string): string => text.replaceAll(/&(?:lt|gt|amp);/g, 
 
 /** Slack's markup as plain text, with mentions named and links spelled out. */
 const decoded = (text: string, names: Names): string =>
-  text.replaceAll(/<([^<>|]+)(?:\|([^<>]*))?>|&(?:lt|gt|amp);/g, (entity, target?: string, label?: string) =>
-    target ? spelled(unescaped(target), unescaped(label ?? ""), names) : unescaped(entity),
+  text.replaceAll(
+    /<((?:[@#!]|[a-z][\w+.-]*:)[^<>|]+)(?:\|([^<>]*))?>|&(?:lt|gt|amp);/g,
+    (entity, target?: string, label?: string) =>
+      target ? spelled(unescaped(target), unescaped(label ?? ""), names) : unescaped(entity),
   );
 
 function spelled(target: string, label: string, { people, channels }: Names): string {
