@@ -7,7 +7,6 @@ import { events } from "../../store/schema/events.ts";
 import { tombstones } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { posts } from "../../store/schema/outbox.ts";
-import { movedChats } from "../../store/schema/people.ts";
 import { isByTime, MOVED, type PastMessage } from "./past.ts";
 
 const CHUNK = 1000;
@@ -44,7 +43,6 @@ export async function withTombstones(tx: Db, ids: ChatId[]): Promise<Set<ChatId>
 
 /** Judges one batch's messages of a chat that the bot has been in, or where something was forgotten. */
 export async function witness(tx: Db, chat: ChatId): Promise<(message: PastMessage) => Promise<Verdict>> {
-  const former = await tx.select({ id: movedChats.from }).from(movedChats).where(eq(movedChats.to, chat));
   const [first] = await tx
     .select({ at: min(events.receivedAt) })
     .from(events)
@@ -52,22 +50,11 @@ export async function witness(tx: Db, chat: ChatId): Promise<(message: PastMessa
   const liveSince = first?.at ?? Number.POSITIVE_INFINITY;
   let live: { blind: boolean; said: Map<string, number> } | undefined;
 
-  async function isForgotten(post: string): Promise<boolean> {
-    if (await asTombstone(tx).get({ chat, post })) return true;
-    // A tombstone may date from before the chat got its present id.
-    for (const { id } of post.startsWith(MOVED) ? former : []) {
-      const before = post.slice(MOVED.length);
-      for (const under of [id, chat]) if (await asTombstone(tx).get({ chat: under, post: before })) return true;
-    }
-    return false;
-  }
-
   async function readLive(): Promise<NonNullable<typeof live>> {
-    const ids = [chat, ...former.map(({ id }) => id)];
     const buried = await tx
       .select()
       .from(tombstones)
-      .where(and(inArray(tombstones.chat, ids), numbered(tombstones.post)))
+      .where(and(eq(tombstones.chat, chat), numbered(tombstones.post)))
       .limit(1);
     const rows = await tx
       .select({ author: messages.author, time: messages.time })
@@ -79,7 +66,7 @@ export async function witness(tx: Db, chat: ChatId): Promise<(message: PastMessa
   }
 
   return async ({ post, author, time }) => {
-    if (await isForgotten(post)) return "forgotten";
+    if (await asTombstone(tx).get({ chat, post })) return "forgotten";
     // It may be one of the bot's own answers, which are stored with their sources and go when those are forgotten.
     if (author.is === "bot" && time >= liveSince) return "known";
     // An event without a message was a command, or was deleted since.
