@@ -90,7 +90,15 @@ async function remembered() {
   await storeAnswer(db, { chat: "ops", event: first.id }, "SECRET answer", { sources: from, outside: false }, time);
   await db
     .insert(sessionLogs)
-    .values({ id: "s", scope: "ops", summary: "Chose a database", decisions: ["Postgres"], openQuestions: [], time });
+    .values({
+      id: "s",
+      scope: "ops",
+      summary: "Chose a database",
+      outside: false,
+      decisions: ["Postgres"],
+      openQuestions: [],
+      time,
+    });
   await db.insert(nextSteps).values({
     id: "n",
     scope: "ops",
