@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    chaiConfig: { truncateThreshold: 700 },
     include: ["test/**/*.test.ts"],
     exclude: ["test/live/**"],
     // Tests mostly wait on loopback servers and child processes, so more workers than cores pay off.

@@ -153,3 +153,18 @@ it("gives an anonymous admin on Telegram no rights and no profile", async () => 
   expect(await anonymously("/admin kind guest")).toBe("Only an admin can do that.");
   expect(await anonymously("/me role: boss")).toContain("anonymously");
 });
+
+it("keeps a Slack channel from being opened while a guest who has not spoken is in it", async () => {
+  const team = await startTeam(PLATFORMS.Slack);
+  const shared = team.platform.group("Shared", [team.ira, team.platform.person("Gus", { guest: true })]);
+  await team.enable(shared, "open");
+  expect(team.platform.notices(team.ira).at(-1)).toContain("has to stay a guest group");
+});
+
+it("takes the pairing code from someone who has access already", async () => {
+  const team = await startTeam();
+  await team.say(team.max, team.group, "morning");
+  await team.stop();
+  await team.start({ SAMOVAR_OWNERS: "" });
+  expect(await team.inPrivate(team.max, `/pair ${team.bot.pairingCode}`)).toContain("You are now my owner");
+});

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HOUR, MINUTE } from "../src/core/clock.ts";
 import { fakeSlack } from "./fakes/slack.ts";
+import { call, script } from "./support/scripts.ts";
 import { tempFolder } from "./support/store.ts";
 import { PLATFORMS, startTeam } from "./support/team.ts";
 
@@ -66,7 +67,9 @@ describe("a profile", () => {
     const team = await startTeam();
     await team.inPrivate(team.ira, "/me I am job hunting");
     expect(await team.inGroup(team.ira, "/me Role： designer")).toContain("answered in private");
-    expect(team.platform.posts(team.ira).at(-1).text).toMatch(/job hunting \(private\).*role: designer \(Launch\)/s);
+    expect(team.platform.posts(team.ira).at(-1).text).toMatch(
+      /job hunting \(private, [\d-]{10}\).*role: designer \(Launch, [\d-]{10}\)/s,
+    );
     await team.inGroup(team.ira, "@bot who am I?");
     expect(team.model.lastPrompt).toContain("Ira: role: designer");
     expect(team.model.lastPrompt).not.toContain("job hunting");
@@ -172,4 +175,21 @@ describe("the prompt", () => {
 it("loads every file that ships with it", async () => {
   const team = await startTeam();
   expect(team.logLines.filter((line) => line.includes("skipped"))).toEqual([]);
+});
+
+it("does not take a reply to its own answer for outside content", async () => {
+  const team = await startTeam();
+  const [answer] = await team.say(team.max, team.group, "@bot lunch?");
+  script(team.model, "jot down", call("command", { line: "note lunch: soup" }));
+  const [saved] = await team.say(team.max, team.group, "jot down soup", { replyTo: answer });
+  expect(saved.buttons).toEqual(["Undo"]);
+});
+
+it("writes the log when a new session is asked for in plain words", async () => {
+  const team = await startTeam();
+  await team.inPrivate(team.ira, "hello, how are you?");
+  script(team.model, "start over", call("command", { line: "new" }));
+  const card = (await team.say(team.ira, team.ira, "let us start over")).at(-1);
+  await team.click(team.ira, card, "Approve");
+  expect(await team.inPrivate(team.ira, "/log")).toContain("Session of");
 });

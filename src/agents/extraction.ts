@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { statesSomething } from "../core/small-talk.ts";
+import { isQuestion, statesSomething } from "../core/small-talk.ts";
 import type { Source } from "../core/source.ts";
 import { clip, estimateTokens } from "../core/text.ts";
 import { endOfDay } from "../core/time.ts";
@@ -127,7 +127,7 @@ async function admit(
   const text = candidate.text.replaceAll(/\s+/g, " ").trim();
   const subject = clip(candidate.subject.replaceAll(/\s+/g, " ").trim(), 60);
   if (!isQuoted(quote, said.text) || overlap(text, quote) === 0 || !said.author) return "not what was said";
-  const refusal = refusalOf(text) ?? refusalOf(clip(quote, LONGEST_FACT));
+  const refusal = refusalOf(quote) === "secret" ? "secret" : isQuestion(quote) ? "question" : refusalOf(text);
   if (refusal) return refusal;
   const from = lenders(`${subject} ${text}`, said, [
     ...talk.map((one) => ({ ...sourceOf(one), text: one.text })),

@@ -6,6 +6,7 @@ import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
+import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";
 import { Outbox } from "../outbox/outbox.ts";
@@ -74,6 +75,7 @@ export async function startBot(
   const code = await pairingCode(db);
   await outbox.sender.begin();
   await runs.begin(workflows, onBadEnd);
+  await wantEmbeddings(services);
 
   const http = httpListener(settings.http);
   const stopping = new AbortController();

@@ -33,6 +33,7 @@ import { alwaysCommand } from "../memory/instructions.ts";
 import { logCommand } from "../memory/logs.ts";
 import { noteCommand } from "../memory/note-command.ts";
 import { meCommand } from "../memory/profiles.ts";
+import { embeddingWorkflows } from "../memory/search/embeddings.ts";
 import { budgetCommand } from "../model/budget/command.ts";
 import { raiseAction } from "../model/budget/raising.ts";
 import { adminCommand } from "../people/admin.ts";
@@ -162,6 +163,7 @@ export function wire(
     consider: consider(services),
     welcome: welcome(services),
     session: sessions.watch,
+    ...embeddingWorkflows(services),
     compare: compare(services),
     past: fetchPast(services),
     forget: forget(gateway),

@@ -1,4 +1,5 @@
 import type { Click, Edit, Event, Message } from "../core/event.ts";
+import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
@@ -26,6 +27,7 @@ export async function accept(gateway: Gateway, events: Event[]): Promise<void> {
           const id = newId();
           if (!(await isRepeat(tx, event))) await take(gateway, deskAt(gateway, tx, id), id, event);
         }
+        await wantEmbeddings(gateway, tx);
       },
       { synced: true },
     );

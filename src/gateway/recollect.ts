@@ -9,6 +9,7 @@ import { promptLine } from "../memory/citation.ts";
 import { compactionOf } from "../memory/compactions.ts";
 import { evidenceFor } from "../memory/evidence.ts";
 import { answerId, sourceOf, storeMessage, wasForgotten } from "../memory/history.ts";
+import { queryVector } from "../memory/search/embeddings.ts";
 import { currentSession, type SessionStart } from "../memory/sessions.ts";
 import { messageAt, messageById, type Talk, talkBefore } from "../memory/talk.ts";
 import type { Audience } from "../people/audience.ts";
@@ -121,7 +122,7 @@ async function recalled(
   question: string,
   except: string[],
 ): Promise<Section> {
-  const vector = undefined;
+  const vector = await queryVector({ db, clock, model }, step, question);
   const found = await evidenceFor(db, audience, [question], {
     limit: RECALLED.hits,
     now: clock.now(),

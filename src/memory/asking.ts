@@ -1,7 +1,6 @@
 import { eq, inArray, or } from "drizzle-orm";
 import { bullets, lines, md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
-import type { Model } from "../model/port.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
 import { peopleCalled } from "../people/lookup.ts";
 import type { Step } from "../runs/port.ts";
@@ -12,6 +11,7 @@ import { type Evidence, evidenceFor, evidenceOfFact } from "./evidence.ts";
 import { factsWhere } from "./facts/facts.ts";
 import { notesFor } from "./notes.ts";
 import { entryText, profileOf } from "./profiles.ts";
+import { type EmbeddingDeps, queryVector } from "./search/embeddings.ts";
 
 const MOST_HITS = 8;
 const MOST_FACTS = 15;
@@ -24,11 +24,11 @@ async function cited(linking: Linking, call: Call, evidence: Evidence[]): Promis
 
 /** `vector` is the query's embedding, where one could be had. */
 export const searchCommand = (
-  linking: Linking & { model: Model },
+  linking: Linking & EmbeddingDeps,
   vector?: Float32Array,
 ): Command & { readied(step: Step, args: string): Promise<Command> } => ({
   name: "search",
-  readied: async (step, args) => searchCommand(linking, undefined),
+  readied: async (step, args) => searchCommand(linking, await queryVector(linking, step, args)),
   async run(call, args) {
     const { tx, audience, words, now } = call;
     if (!args) return words.recall.searchUsage;

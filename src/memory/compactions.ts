@@ -1,6 +1,5 @@
 import { and, asc, desc, eq } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
-import { digestOf } from "../outbox/buttons.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
@@ -41,7 +40,7 @@ export async function addCompaction(tx: Db, draft: Omit<Compaction, "id">, from:
 
 export async function addConstraint(tx: Db, session: string, said: Said, text: string, now: number): Promise<void> {
   const row = {
-    id: `${said.id} ${digestOf(text)}`,
+    id: `${said.id} ${String(said.text.indexOf(text.slice(0, -1))).padStart(5, "0")}`,
     scope: said.chat,
     session,
     message: said.id,

@@ -23,7 +23,7 @@ export interface Runs {
 }
 
 /** Workflows whose inputs and results hold nobody's words, so that forgetting need not end them. */
-export const LASTING = ["session", "retain", "forget", "embeddings"];
+export const LASTING = ["session", "retain", "forget"];
 
 export interface Unfinished {
   id: string;

@@ -3,6 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { MINUTE } from "../core/clock.ts";
 import { promptLine } from "../memory/citation.ts";
 import { evidenceFor } from "../memory/evidence.ts";
+import { queryVector } from "../memory/search/embeddings.ts";
 import { languagesIn } from "../memory/search/shelves.ts";
 import { translated, writtenIn } from "../memory/translation.ts";
 import type { Model } from "../model/port.ts";
@@ -27,7 +28,7 @@ export const searchTool = ({ db, clock, model }: { db: Db; clock: Clock; model: 
         limit: MOST_HITS,
         now: clock.now(),
         explicit: true,
-        vector: undefined,
+        vector: await queryVector({ db, clock, model }, step, query),
         except: [step.origin.event],
       };
       const evidence = await evidenceFor(db, audience, [query, ...translations.flat()], options);

@@ -1,14 +1,15 @@
 import { dollarsText, tokensText } from "../budget.ts";
+import type { Piece } from "../markdown/write.ts";
 import { code, lines, md } from "../markdown/write.ts";
 import { english } from "./catalogue.ts";
 
 type Backlog = { messages: number; tokens: number; micros: number | null };
 type Done = { read: number; kept: number; skipped: number };
-const dollars = (micros: number | null): string => (micros === null ? "" : ` (${dollarsText(micros)})`);
+const dollars = (micros: number | null): Piece => (micros === null ? "" : md` (${dollarsText(micros)})`);
 
 export const distil = english(({ cmd }) => ({
   offer: ({ messages, tokens, micros }: Backlog) =>
-    md`I can read ${tokensText(messages)} messages for decisions and other facts. That takes about ${tokensText(tokens)} tokens${dollars(micros)}.`,
+    md`I can read ${tokensText(messages)} ${messages === 1 ? "message" : "messages"} for decisions and other facts. That takes about ${tokensText(tokens)} tokens${dollars(micros)}.`,
   start: "Distil facts",
   nothing: md`There is no new talk here for me to learn from.`,
   progress: (read: number, all: number) => md`Reading for facts: ${read} of ${all} messages…`,

@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
+import { SECOND } from "../../core/clock.ts";
 import type { Source } from "../../core/source.ts";
 import { type Audience, heard } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
@@ -64,7 +65,8 @@ export async function changeFact(
 
 /** The older of the two is kept as history. */
 export async function supersede(writing: Writing, one: Fact, other: Fact): Promise<void> {
-  const [newer, older] = one.time >= other.time ? [one, other] : [other, one];
+  // A platform may round its times down to the second.
+  const [newer, older] = one.time > other.time - SECOND ? [one, other] : [other, one];
   await addEdges(writing.tx, newer.id, "supersedes", [older.id]);
   await changeFact(writing, older, { status: "superseded", until: newer.time });
   await dropNotices(writing.tx, { about: older.id });

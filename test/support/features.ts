@@ -1,0 +1,53 @@
+// What the audience test drives. A feature that writes or reads memory adds itself here.
+
+const saying =
+  (line) =>
+  ({ team, person, room }, marker = "") =>
+    team.say(person, room, line.replace("MARKER", marker));
+const using = (tool, input) => saying(`@bot use the tool ${tool} ${JSON.stringify(input)}`);
+
+/** Says something, and presses `label` on whatever comes back with it. */
+const pressing = (line, label) => async (where, marker) => {
+  const card = (await saying(line)(where, marker)).find(({ buttons }) => buttons.includes(label));
+  if (card) await where.team.click(where.person, card, label);
+};
+
+export const PLANTINGS = {
+  talk: saying("the walrus plan is MARKER"),
+  question: saying("@bot the walrus plan is MARKER. Thoughts?"),
+  fact: saying("/remember decision: the [[walrus]] goes to MARKER"),
+  rumour: saying("/remember maybe the [[walrus]] likes MARKER"),
+  note: saying("/note add walrus: MARKER"),
+  profile: saying("/me my walrus is MARKER"),
+  instruction: saying("/always call the walrus MARKER"),
+  postmortem: saying("/postmortem problem: the walrus ate MARKER; root cause: hunger"),
+};
+
+export const READINGS = {
+  ...Object.fromEntries(
+    [
+      "@bot what is the walrus plan?",
+      "/search walrus",
+      "/about walrus",
+      "/about Max",
+      "/decisions",
+      "/note walrus",
+      "/note history walrus",
+      "/memory",
+      "/me",
+      "/always",
+      "/inbox",
+      "/log",
+      "/why",
+      "/new",
+      "/distil",
+      "/audit",
+      "/postmortem the walrus got out",
+      "/roundtable the walrus plan",
+    ].map((line) => [line, saying(line)]),
+  ),
+  "the search tool": using("search", { query: "walrus" }),
+  "a command through the model": using("command", { line: "about walrus" }),
+  "a personal command through the model": using("command", { line: "memory" }),
+  "a re-check": pressing("@bot what does the walrus like?", "Re-check"),
+};
