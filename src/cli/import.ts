@@ -73,7 +73,7 @@ export async function importPath(
 function openStore(home: string): Store {
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 });
-    return openSqlite(join(home, "samovar.db"));
+    return openSqlite(join(home, "samovar.db"), { bulk: true });
   } catch (error) {
     if (error instanceof SetupError) throw error;
     throw new SetupError(

@@ -1,4 +1,5 @@
 import { type Placeholder, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
 
 /**
@@ -11,6 +12,11 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
    * one survives a power cut too.
    */
   atomically<T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }): Promise<T>;
+  /**
+   * Inserts rows that all have the same fields, and returns those that collided with no other. For thousands of rows it
+   * is quicker than a prepared insert.
+   */
+  insertAll<Table extends SQLiteTable, Row extends Table["$inferInsert"]>(table: Table, rows: Row[]): Promise<Row[]>;
   /** Calls `action` once what was written so far is committed, and never if it is rolled back. */
   afterCommit(action: () => void): void;
   /**

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
+import { is, Param, Placeholder } from "drizzle-orm";
 import { readMigrationFiles } from "drizzle-orm/migrator";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { drizzle, type RemoteCallback } from "drizzle-orm/sqlite-proxy";
 import { messageOf, SetupError } from "../core/errors.ts";
-import type { Db } from "./db.ts";
+import { args, type Db } from "./db.ts";
 
 const MIGRATIONS = fileURLToPath(new URL("../../drizzle", import.meta.url));
 const MOST_CACHED_STATEMENTS = 500;
@@ -16,9 +18,9 @@ export interface Store {
 
 /**
  * Opens or creates the database and brings it up to date. A damaged or newer one is refused untouched. Looking for
- * damage reads the whole file, which `hurried` leaves out.
+ * damage reads the whole file, which `hurried` leaves out. `bulk` spends memory on writing a great deal.
  */
-export function openSqlite(file: string, { hurried = false } = {}): Store {
+export function openSqlite(file: string, { hurried = false, bulk = false } = {}): Store {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS }).map((migration) => migration.sql.join("\n"));
   if (existsSync(file)) inspect(file, migrations.length, hurried);
   const sqlite = new Sqlite(file);
@@ -26,6 +28,7 @@ export function openSqlite(file: string, { hurried = false } = {}): Store {
   sqlite.pragma("synchronous = NORMAL");
   // Always on, because a page that was split or freed long before a /forget would keep its copy of the text.
   sqlite.pragma("secure_delete = ON");
+  if (bulk) sqlite.exec("PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 20000");
   sqlite.transaction(() => {
     const pending = migrations.slice(formatOf(sqlite));
     for (const migration of pending) sqlite.exec(migration);
@@ -65,6 +68,13 @@ function emptyLog(sqlite: Sqlite.Database): void {
 
 const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
 
+/** Drizzle works this out anew for every value of every row. */
+function readerOf(param: unknown): (row: Record<string, unknown>) => unknown {
+  if (!is(param, Param) || !is(param.value, Placeholder)) return () => param;
+  const { name } = param.value;
+  return (row) => param.encoder.mapToDriverValue(row[name]);
+}
+
 /** One connection serves everyone, so a transaction keeps it to itself, and other queries wait their turn. */
 function serialised(sqlite: Sqlite.Database): Store {
   const statements = new Map<string, Sqlite.Statement>();
@@ -91,6 +101,16 @@ function serialised(sqlite: Sqlite.Database): Store {
   const tx: Db = Object.assign(queriesThrough(execute), {
     atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
     afterCommit: (action: () => void) => void committed.push(action),
+    async insertAll<Row extends Record<string, unknown>>(table: SQLiteTable, rows: Row[]) {
+      if (!rows[0]) return [];
+      const query = tx
+        .insert(table)
+        .values(args(...Object.keys(rows[0])))
+        .onConflictDoNothing()
+        .toSQL();
+      const [insert, readers] = [statement(query.sql), query.params.map(readerOf)];
+      return rows.filter((row) => insert.run(readers.map((read) => read(row))).changes > 0);
+    },
     scrub: () => Promise.reject(new Error("A transaction cannot scrub: what it deleted is not yet committed.")),
   });
 
@@ -115,6 +135,7 @@ function serialised(sqlite: Sqlite.Database): Store {
       atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
         inTurn(() => transaction(work, options?.synced ?? false)),
       afterCommit: (action: () => void) => action(),
+      insertAll: ((table, rows) => db.atomically((within) => within.insertAll(table, rows))) as Db["insertAll"],
       scrub: () => inTurn(async () => emptyLog(sqlite)),
     },
   );

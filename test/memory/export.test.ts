@@ -88,19 +88,18 @@ async function remembered() {
     [],
   );
   await storeAnswer(db, { chat: "ops", event: first.id }, "SECRET answer", { sources: from, outside: false }, time);
-  await db
-    .insert(sessionLogs)
-    .values({
-      id: "s",
-      scope: "ops",
-      summary: "Chose a database",
-      outside: false,
-      decisions: ["Postgres"],
-      openQuestions: [],
-      time,
-    });
+  await db.insert(sessionLogs).values({
+    id: "s",
+    scope: "ops",
+    summary: "Chose a database",
+    outside: false,
+    decisions: ["Postgres"],
+    openQuestions: [],
+    time,
+  });
   await db.insert(nextSteps).values({
     id: "n",
+    outside: false,
     scope: "ops",
     line: "",
     session: "s",

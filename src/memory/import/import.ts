@@ -5,7 +5,7 @@ import type { BadRecord, Entry, PastMessage } from "./past.ts";
 import { type Counts, noCounts, type Storing, storePast } from "./store.ts";
 
 /** A running bot waits while a batch is written, so one must stay a fraction of a second. */
-const BATCH = { messages: 5000, characters: 2_000_000 };
+const BATCH = { messages: 8000, characters: 2_000_000 };
 
 export interface Imported extends Counts {
   /** How many records could be read, and how many could not. */

@@ -2,10 +2,9 @@ import { DAY } from "../../core/clock.ts";
 import { type ChatId, localPart, type PersonId } from "../../core/ids.ts";
 import type { Redact } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
-import { args, type Db, prepared } from "../../store/db.ts";
+import type { Db } from "../../store/db.ts";
 import { idAt } from "../../store/id.ts";
 import { messages } from "../../store/schema/memory.ts";
-import { among, list } from "../search/fts5.ts";
 import { indexItems } from "../search/indexing.ts";
 import { MOVED, type PastMessage } from "./past.ts";
 import {
@@ -44,19 +43,6 @@ export interface Storing {
   reader?: PersonId;
 }
 
-const insert = prepared((db) =>
-  db
-    .insert(messages)
-    .values({
-      ...args("id", "chat", "thread", "post", "author", "authorName", "text"),
-      ...args("forwardedFrom", "attachments", "outside", "time", "storedAt"),
-      addressed: false,
-    })
-    .onConflictDoNothing(),
-);
-/** One query for a batch costs far less than asking each insert for its row. */
-const storedAmong = prepared((db) => db.select({ id: messages.id }).from(messages).where(among(messages.id, "ids")));
-
 /**
  * Stores past messages with their chats and people, and says what became of them. `chats` are those that gained one.
  * It changes no chat or person that is already known, and never brings back what was forgotten.
@@ -86,13 +72,10 @@ export async function storePast(tx: Db, batch: PastMessage[], storing: Storing):
       chat ??= await addChat(tx, message.chat, reader, now);
       const person = people.get(author.id) ?? (await addPerson(tx, author));
       people.set(author.id, person);
-      const row = rowOf(message, person, storing);
-      await insert(tx).run(row);
-      tried.push(row);
+      tried.push(rowOf(message, person, storing));
     }
   }
-  const stored = new Set((await storedAmong(tx).all({ ids: list(tried.map(({ id }) => id)) })).map(({ id }) => id));
-  const added = tried.filter(({ id }) => stored.has(id));
+  const added = await tx.insertAll(messages, tried);
   counts.known += tried.length - added.length;
   await indexItems(
     tx,
@@ -144,6 +127,7 @@ function rowOf(message: PastMessage, person: KnownPerson, { now, redact }: Stori
     forwardedFrom,
     attachments,
     outside: author.is === "bot" || forwardedFrom !== null,
+    addressed: false,
     time,
     storedAt: now,
   };

@@ -1,6 +1,6 @@
 import { eq, max, sql } from "drizzle-orm";
 import { chunked } from "../../core/lists.ts";
-import { arg, args, type Db, prepared } from "../../store/db.ts";
+import { arg, type Db, prepared } from "../../store/db.ts";
 import { indexed, shelves, sketches, vectors } from "../../store/schema/search.ts";
 import { documentOf, type Item } from "./document.ts";
 import { addWords, among, list, removeWords } from "./fts5.ts";
@@ -18,9 +18,6 @@ const shelfOf = prepared((db) =>
     .select({ key: shelves.key })
     .from(shelves)
     .where(eq(shelves.scope, arg("scope"))),
-);
-const insertItem = prepared((db) =>
-  db.insert(indexed).values(args("key", "id", "shelf", "kind", "time", "terms", "length", "language")),
 );
 const itemsWithIds = prepared((db) => db.select().from(indexed).where(among(indexed.id, "ids")));
 const deletions = [indexed, vectors, sketches].map((table) =>
@@ -54,7 +51,7 @@ export const indexItems = (db: Db, items: Item[]): Promise<void> =>
         const { terms, length, language } = documentOf(item);
         rows.push({ key: ++key, id: item.id, shelf, kind: item.kind, time: item.time, terms, length, language });
       }
-      for (const row of rows) await insertItem(tx).run(row);
+      await tx.insertAll(indexed, rows);
       await recount(tx, rows, 1);
       await addWords(tx, rows);
     }
