@@ -400,7 +400,6 @@ CREATE TABLE `search_items` (
 );
 --> statement-breakpoint
 CREATE UNIQUE INDEX `search_items_id_unique` ON `search_items` (`id`);--> statement-breakpoint
-CREATE INDEX `search_items_by_shelf` ON `search_items` (`shelf`);--> statement-breakpoint
 CREATE TABLE `search_shelves` (
 	`key` integer PRIMARY KEY NOT NULL,
 	`scope` text NOT NULL,

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, lt, lte, min, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, lte, min, sql } from "drizzle-orm";
 import { type Clock, HOUR, MINUTE } from "../../core/clock.ts";
 import { Failure } from "../../core/errors.ts";
 import { clipTokens } from "../../core/text.ts";
@@ -8,6 +8,8 @@ import type { Db } from "../../store/db.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { indexed, shelves } from "../../store/schema/search.ts";
+import { keysAfter } from "./fts5.ts";
+import { MONTH_MARKS } from "./marks.ts";
 import type { Shelf } from "./shelves.ts";
 import { type Space, spaceOf, startSpace, storeVectors } from "./vectors.ts";
 
@@ -89,6 +91,7 @@ async function openSpace({ db, model }: Deps, step: Step, name: string): Promise
 
 /** False if the vectors are of another size than those stored: the server has put another model under the same name. */
 async function embedBatch({ db, model }: Deps, step: Step, shelf: Shelf, space: Space): Promise<boolean> {
+  const keys = await keysAfter(db, shelf.key, MONTH_MARKS, shelf.embeddedTo, BATCH);
   const rows = await db
     .select({
       key: indexed.key,
@@ -98,9 +101,7 @@ async function embedBatch({ db, model }: Deps, step: Step, shelf: Shelf, space: 
     .from(indexed)
     .leftJoin(messages, eq(messages.id, indexed.id))
     .leftJoin(facts, eq(facts.id, indexed.id))
-    .where(and(eq(indexed.shelf, shelf.key), gt(indexed.key, shelf.embeddedTo)))
-    .orderBy(asc(indexed.key))
-    .limit(BATCH);
+    .where(inArray(indexed.key, keys));
   const worded = rows.filter(({ text }) => text?.trim());
   const texts = worded.map(({ name, text }) => clipTokens(name ? `${name}: ${text}` : `${text}`, LONGEST_TEXT));
   const vectors = texts.length > 0 ? await embedAllowed(model, step, texts) : [];
@@ -108,10 +109,10 @@ async function embedBatch({ db, model }: Deps, step: Step, shelf: Shelf, space: 
 
   const made = new Map<number, Float32Array>();
   worded.forEach(({ key }, at) => void (vectors[at] && made.set(key, vectors[at])));
-  const last = rows.at(-1)?.key ?? 0;
+  const last = keys.at(-1) ?? 0;
   await db.atomically(async (tx) => {
     await storeVectors(tx, space, made);
-    const embeddedTo = rows.length < BATCH ? Math.max(last, shelf.lastItem) : last;
+    const embeddedTo = keys.length < BATCH ? Math.max(last, shelf.lastItem) : last;
     await tx.update(shelves).set({ embeddedTo }).where(eq(shelves.key, shelf.key));
   });
   return true;

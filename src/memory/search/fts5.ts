@@ -81,4 +81,25 @@ export async function keysWith(db: Db, shelves: number[], terms: string[], limit
   return (await holders(db).all({ matches: list(matches), limit })).map(({ keys }) => JSON.parse(keys));
 }
 
+const following = prepared((db) =>
+  db
+    .select({ key: sql<number>`rowid` })
+    .from(words)
+    .where(sql`${words} match ${arg("match")} and rowid > cast(${arg("after")} as integer)`)
+    .orderBy(sql`rowid`)
+    .limit(arg("limit")),
+);
+
+/** The first `limit` keys above `after` of the items on a shelf that hold any of some terms. */
+export async function keysAfter(
+  db: Db,
+  shelf: number,
+  terms: string[],
+  after: number,
+  limit: number,
+): Promise<number[]> {
+  const match = anyOf(terms.map((term) => tokensOf(shelf, ` ${term} `)));
+  return (await following(db).all({ match, after, limit })).map(({ key }) => key);
+}
+
 const anyOf = (tokens: string[]): string => tokens.join(" OR ");

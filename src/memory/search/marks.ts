@@ -15,4 +15,6 @@ export const speakerMarks = (name: string): string[] =>
 
 /** In UTC and without the year, which a question seldom gives. They only find candidates. */
 export const monthMark = (date: Date): string => `#${date.getUTCMonth() + 1}`;
+/** Every item has one of these. */
+export const MONTH_MARKS = Array.from({ length: 12 }, (_, month) => monthMark(new Date(Date.UTC(2000, month))));
 export const dayMark = (date: Date): string => `${monthMark(date)}-${date.getUTCDate()}`;

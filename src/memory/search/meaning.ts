@@ -1,7 +1,7 @@
 import type { Db } from "../../store/db.ts";
 import { bestOf } from "./seeds.ts";
 import type { Shelf } from "./shelves.ts";
-import { K } from "./tune.ts";
+
 import { closenessOf, shortlistFor, spaceOf } from "./vectors.ts";
 
 /** What a query's vector adds to a search. */
@@ -27,7 +27,7 @@ export async function meaningOf(
   if (space?.centre.length !== vector.length) return undefined;
   const shortlist = await closenessOf(db, await shortlistFor(db, held, space, vector), space, vector);
   if (shortlist.size === 0) return undefined;
-  const least = explicit ? CLOSE_ENOUGH.asked : K.alone;
+  const least = explicit ? CLOSE_ENOUGH.asked : CLOSE_ENOUGH.unasked;
   const closest = Math.max(CLOSE_ENOUGH.unasked, ...shortlist.values());
   return {
     seeds: bestOf(shortlist, count).filter((key) => (shortlist.get(key) ?? 0) >= least),

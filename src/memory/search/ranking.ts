@@ -3,7 +3,7 @@ import type { Candidate } from "./candidates.ts";
 import { BARE_CUE, CUE } from "./cues.ts";
 import { countIn } from "./document.ts";
 import { TELLS_TIME } from "./marks.ts";
-import { K } from "./tune.ts";
+
 import type { Weighed } from "./weighing.ts";
 
 /** BM25's, with less regard for length than is usual, since a longer message mostly does say more. */
@@ -16,7 +16,7 @@ const SILENCE = { lasts: 12 * HOUR, leaves: 0.3 };
 /** A word that a message has itself gains only this much from being in the talk around it too. */
 const REPEATED = 0.2;
 /** What the closest meaning counts for, where the best match of words counts 1. */
-const MEANING = 0.6;
+const MEANING = 0.45;
 
 interface Match {
   /** A score for each term, and last for meaning. */
@@ -44,7 +44,7 @@ export function rank(
     // Where no item has much of the question's words, meaning must not shrink with them.
     const best = Math.max(weight / 3, ...Array.from(matches.values(), ({ sum }) => sum));
     for (const [{ key }, match] of matches) {
-      match.own.push((closeness.get(key) ?? 0) * K.sem * best);
+      match.own.push((closeness.get(key) ?? 0) * MEANING * best);
       match.sum = sumOf(match.own);
     }
   }

@@ -11,7 +11,7 @@ import { questionOf } from "./question.ts";
 import { rank } from "./ranking.ts";
 import { seedsOf } from "./seeds.ts";
 import { type Shelf, shelvesOf, totalOf } from "./shelves.ts";
-import { K } from "./tune.ts";
+
 import { weigh } from "./weighing.ts";
 
 export { languagesIn } from "./shelves.ts";
@@ -48,7 +48,7 @@ const factsWithIds = prepared((db) =>
 /** How many matches are scored in full, with the talk around them. More gain nothing. */
 const SEEDS = { asked: 40, unasked: 12 };
 /** Unasked, a hit must score this share of the best one. */
-const LEAST_SHARE = 0.3;
+const LEAST_SHARE = 0.4;
 /** What each query but its best adds to an item that several find. */
 const SECONDED = 0.3;
 
@@ -75,7 +75,7 @@ export async function recall(db: Db, audience: Audience, queries: string[], opti
     }
   }
   const ranked = [...found.values()].sort((one, other) => other.score - one.score || other.key - one.key);
-  const least = explicit ? 0 : (ranked[0]?.score ?? 0) * K.cut;
+  const least = explicit ? 0 : (ranked[0]?.score ?? 0) * LEAST_SHARE;
   return hitsOf(db, audience, ranked.filter(({ score }) => score > least).slice(0, limit));
 }
 
@@ -87,17 +87,15 @@ async function search(
 ): Promise<[Candidate, number][]> {
   const { now, explicit, except = [] } = options;
   const question = await weigh(db, held, questionOf(query, now));
-  const seeds = new Set([...seedsOf(question, count, !explicit), ...(meaning?.seeds ?? [])]);
+  const seeds = new Set([...seedsOf(question, count + [...except].length, !explicit), ...(meaning?.seeds ?? [])]);
   if (seeds.size === 0) return [];
   const candidates = await candidatesAt(db, audience, [...seeds], { now, except, frozen: explicit });
   const closeness = await meaning?.closenessOf(candidates.map(({ key }) => key));
   const scores = [...rank(candidates, question, totalOf(held, "length") / totalOf(held, "items") || 1, closeness)];
 
-  // Whoever searches for one word wants what has it. Unasked, the talk around a match comes only if it answers it.
+  // Whoever searches for one word wants what has it. A question wants the talk around a match too.
   const keyword = !question.period && question.terms.filter(({ whole }) => whole).length < 2 && !/[?？]/.test(query);
-  if (explicit && !keyword) return scores;
-  const isSeed = (candidate?: Candidate): boolean => candidate !== undefined && seeds.has(candidate.key);
-  return scores.filter(([one]) => isSeed(one) || (!explicit && isSeed(one.previous) && one.previous?.asks));
+  return keyword ? scores.filter(([{ key }]) => seeds.has(key)) : scores;
 }
 
 async function hitsOf(db: Db, audience: Audience, best: Scored[]): Promise<Hit[]> {

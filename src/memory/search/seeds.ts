@@ -1,10 +1,10 @@
 import { BARE_CUE, CUE } from "./cues.ts";
 import { FACT } from "./marks.ts";
-import { K } from "./tune.ts";
+
 import type { Weighed } from "./weighing.ts";
 
 /** How much of a question's weight an item must hold to be brought up unasked. One word alone must hold more. */
-const ENOUGH = { share: 0.3, shareOfOneWord: 0.45, rareWords: 2.5 };
+const ENOUGH = { share: 0.25, shareOfOneWord: 0.45, rareWords: 2.5 };
 
 /**
  * The keys of the items that are worth scoring in full, judged by the index alone. With `relevantOnly`, an item must
@@ -25,9 +25,11 @@ export function seedsOf(question: Weighed, count: number, relevantOnly: boolean)
     }
   };
 
-  if (relevantOnly && vague && speakers.length === 0) return [];
+  // "Thanks, Max" and "how are you today?" are about nothing.
+  if (relevantOnly && vague && !(period && speakers.length > 0)) return [];
   for (const { term, weight } of words) add(term, weight);
-  if (relevantOnly && !vague) dropWeak(scores, question);
+  // A question that names a colleague is about the team, however few of its words anybody has used.
+  if (relevantOnly && speakers.length === 0) dropWeak(scores, question);
   for (const mark of vague ? [...dates, ...speakers] : relevantOnly ? [] : dates) add(mark, BARE_CUE);
 
   for (const { term, weight, whole } of terms) if (!whole) raise(keysOf(term), 1, weight);
@@ -42,9 +44,9 @@ export function seedsOf(question: Weighed, count: number, relevantOnly: boolean)
 function dropWeak(scores: Map<number, number>, { terms, rarest }: Weighed): void {
   const weights = terms.flatMap(({ weight, whole }) => (whole ? weight : []));
   const total = weights.reduce((sum, weight) => sum + weight, 0);
-  const least = Math.min(total * K.cover, rarest * ENOUGH.rareWords);
+  const least = Math.min(total * ENOUGH.share, rarest * ENOUGH.rareWords);
   scores.forEach((score, key) => {
-    if (score < least || (score < total * K.single && weights.includes(score))) scores.delete(key);
+    if (score < least || (score < total * ENOUGH.shareOfOneWord && weights.includes(score))) scores.delete(key);
   });
 }
 

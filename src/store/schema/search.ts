@@ -27,22 +27,18 @@ export const shelves = table(
 );
 
 /** One row for each message or fact that can be found. A key is never used twice. */
-export const indexed = table(
-  "search_items",
-  {
-    key: count().primaryKey(),
-    id: text().notNull().unique(),
-    shelf: count().notNull(),
-    kind: oneOf<"message" | "fact">().notNull(),
-    time: time().notNull(),
-    /** Its terms and marks, with a space on either side of each. Exactly these must be taken out to forget it. */
-    terms: text().notNull(),
-    /** In words, of which a Chinese character is about half. */
-    length: count().notNull(),
-    language: oneOf<"en" | "zh">(),
-  },
-  (row) => [index("search_items_by_shelf").on(row.shelf)],
-);
+export const indexed = table("search_items", {
+  key: count().primaryKey(),
+  id: text().notNull().unique(),
+  shelf: count().notNull(),
+  kind: oneOf<"message" | "fact">().notNull(),
+  time: time().notNull(),
+  /** Its terms and marks, with a space on either side of each. Exactly these must be taken out to forget it. */
+  terms: text().notNull(),
+  /** In words, of which a Chinese character is about half. */
+  length: count().notNull(),
+  language: oneOf<"en" | "zh">(),
+});
 
 /** An item's embedding, under the item's key. Apart from `sketches`, so that scanning those reads little. */
 export const vectors = table("search_vectors", { key: count().primaryKey(), vector: text().notNull() });
