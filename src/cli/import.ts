@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import { systemClock as clock } from "../core/clock.ts";
@@ -54,9 +54,13 @@ export async function importPath(
 
   bar.start(found.bytes, 0);
   try {
-    const imported = await importEntries(store.db, entries, { clock, redact, report, reader: TERMINAL_PERSON }).finally(
-      () => bar.stop(),
-    );
+    const imported = await importEntries(store.db, entries, {
+      clock,
+      redact,
+      report,
+      reader: TERMINAL_PERSON,
+      isShared: () => botRunsIn(settings.home),
+    }).finally(() => bar.stop());
     for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
     const stored = await knownChats(store.db, imported.chats);
     const closed = [...stored.values()].filter(({ status }) => status === "imported");
@@ -67,6 +71,16 @@ export async function importPath(
   } finally {
     found.close();
     await store.close();
+  }
+}
+
+/** Asks after its process, since trying its lock could keep it from starting. */
+function botRunsIn(home: string): boolean {
+  try {
+    const pid = Number(readFileSync(join(home, "samovar.pid"), "utf8"));
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return error instanceof Error && "code" in error && error.code === "EPERM";
   }
 }
 

@@ -4,8 +4,11 @@ import type { Db } from "../../store/db.ts";
 import type { BadRecord, Entry, PastMessage } from "./past.ts";
 import { type Counts, noCounts, type Storing, storePast } from "./store.ts";
 
-/** A running bot waits while a batch is written, so one must stay a fraction of a second. */
+/** A running bot waits while a batch is written, so one must stay well within its patience. */
 const BATCH = { messages: 8000, characters: 2_000_000 };
+
+/** A waiting writer tries only ten times a second, and could miss the gap between two batches until it gave up. */
+const GIVE_WAY = 250;
 
 export interface Imported extends Counts {
   /** How many records could be read, and how many could not. */
@@ -18,6 +21,8 @@ export interface Imported extends Counts {
 interface Importing extends Omit<Storing, "now"> {
   clock: Clock;
   report(bad: BadRecord): void;
+  /** Whether another process may be waiting to write. */
+  isShared?(): boolean;
 }
 
 /** Stores what a reader yields, a transaction at a time. Cut short, it is finished by running it again. */
@@ -43,7 +48,9 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
     }
     read++;
     characters += entry.text.length;
-    if (batch.push(entry) >= BATCH.messages || characters >= BATCH.characters) await commit();
+    if (batch.push(entry) < BATCH.messages && characters < BATCH.characters) continue;
+    await commit();
+    if (importing.isShared?.()) await importing.clock.sleep(GIVE_WAY);
   }
   await commit();
   return { ...total, read, bad, chats: [...chats] };
