@@ -124,6 +124,20 @@ CREATE TABLE `uses` (
 	`last_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `works` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`kind` text NOT NULL,
+	`asker` text NOT NULL,
+	`title` text NOT NULL,
+	`status` text NOT NULL,
+	`run` text NOT NULL,
+	`record` text,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `works_by_asker` ON `works` (`asker`,`time`);--> statement-breakpoint
+CREATE INDEX `works_by_run` ON `works` (`run`);--> statement-breakpoint
 CREATE TABLE `fresh_starts` (
 	`chat` text NOT NULL,
 	`thread` text NOT NULL,
@@ -278,6 +292,7 @@ CREATE TABLE `replies` (
 CREATE UNIQUE INDEX `replies_by_key` ON `replies` (`key`);--> statement-breakpoint
 CREATE INDEX `replies_by_status` ON `replies` (`status`,`chat`);--> statement-breakpoint
 CREATE INDEX `replies_by_event` ON `replies` (`event`);--> statement-breakpoint
+CREATE INDEX `replies_by_thread` ON `replies` (`chat`,`thread`,`id`);--> statement-breakpoint
 CREATE TABLE `chats` (
 	`id` text PRIMARY KEY NOT NULL,
 	`type` text NOT NULL,

@@ -14,13 +14,14 @@ import type { Db } from "../store/db.ts";
 import { giveAnswer, keepAnswer } from "./answer.ts";
 import { checkCitations, translationsFor, withoutRefs, withSources } from "./citing.ts";
 import { fitted } from "./long-answer.ts";
-import { awaitDecisions, checkStanding, putToPeople } from "./loop/decisions.ts";
+import { awaitDecisions, putToPeople } from "./loop/decisions.ts";
 import { type Halt, loop, takeStock, type Watcher } from "./loop/loop.ts";
 import { planText } from "./loop/plan.ts";
 import { NOTHING_SPENT, type Task } from "./loop/task.ts";
 import type { Equipped } from "./loop/toolbox.ts";
 import { progressCard } from "./progress.ts";
 import type { Services } from "./services.ts";
+import { checkStanding } from "./standing.ts";
 
 /** A turn holds its thread's lane, so it hands longer work to a run of its own. */
 const STEPS_IN_A_TURN = 3;
@@ -102,7 +103,7 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
 export const taskRun =
   (equipped: Equipped): Workflow<Errand> =>
   async (run, { task, deadline, resumed }) => {
-    if (resumed) await checkStanding(equipped, run, task);
+    if (resumed) await checkStanding(equipped, run, task.sources);
     if (deadline) await awaitDecisions(equipped, run, task, deadline, watcherOf(equipped, run, task, false).working);
     await chat(equipped, run, task);
   };

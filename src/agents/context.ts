@@ -15,7 +15,7 @@ export interface Section {
   title: string;
   /** Unset for what must hold: it goes in whole, before anything else takes room. */
   tokens?: number;
-  items: { text: string; source: Source; outside?: boolean; evidence?: Evidence }[];
+  items: { text: string; source: Source; outside?: boolean; evidence?: Evidence; rule?: string }[];
 }
 
 /** Everything that the model is told about one question. */
@@ -25,6 +25,9 @@ export interface Context {
   briefing: string;
   question: string;
   sources: Source[];
+  /** The standing instructions, and the question's files, for prompts that take nothing else from here. */
+  rules: string[];
+  files: string[];
   /** What an answer may cite. */
   evidence: Evidence[];
   exposure: Exposure;
@@ -138,7 +141,18 @@ export function buildContext(material: Material): Context {
   if (sessionIsWhole) addTalk(talk.said.slice(inSession.length), background, TOKENS.earlierLine);
 
   const overflow = sessionIsWhole && inSession.length < MOST_MESSAGES ? undefined : Math.max(1, sessionTokens);
-  return { talk: lines, briefing: briefing.join("\n\n"), question, sources, evidence, exposure, overflow };
+  const rules = material.sections.flatMap(({ items }) => items.flatMap(({ rule }) => rule ?? []));
+  return {
+    rules,
+    files: material.files,
+    talk: lines,
+    briefing: briefing.join("\n\n"),
+    question,
+    sources,
+    evidence,
+    exposure,
+    overflow,
+  };
 }
 
 function setting({ scene: { chat, timeZone }, now }: Material): string {

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { messageOf, SetupError } from "../core/errors.ts";
@@ -7,13 +7,10 @@ import type { Log } from "../core/log.ts";
 import { fold } from "../core/text.ts";
 import type { Language } from "../core/words/catalogue.ts";
 import { readFrontMatter } from "./front-matter.ts";
+import type { Persona, Specialist } from "./personas.ts";
+import { readPersona, readSpecialist, wordList } from "./personas.ts";
 
 const SHIPPED = fileURLToPath(new URL("../..", import.meta.url));
-
-export interface Persona {
-  name: string;
-  body: string;
-}
 
 export interface Skill {
   /** Also its command. */
@@ -23,6 +20,8 @@ export interface Skill {
   triggers: string[];
   /** The workflow that it is bound to. Without one, the chat agent follows `body`. */
   workflow?: string;
+  /** Attached files go to its workflow as they are, and are not read into the prompt. */
+  takesFiles: boolean;
   body: string;
 }
 
@@ -32,17 +31,19 @@ export interface Library {
   self: Persona;
   /** Those who can sit at a roundtable, a team's own first. */
   personas: Persona[];
+  specialists: Specialist[];
   skills: Skill[];
+  /** Writes a file under the data folder, or with no text deletes it, and reads the library again. False if there was nothing to delete. */
+  save(path: string, text: string | undefined): boolean;
 }
-
-const PersonaFields = z.object({ name: z.string().optional() });
 
 const SkillFields = z.object({
   description: z.string(),
   metadata: z
     .object({
       workflow: z.string().optional(),
-      triggers: z.union([z.string().transform((list) => list.split(/[,，]/)), z.array(z.string())]).default([]),
+      files: z.enum(["prompt", "workspace"]).optional(),
+      triggers: wordList,
       "description-zh": z.string().optional(),
     })
     .prefault({}),
@@ -66,19 +67,34 @@ export function loadLibrary(home: string, workflows: string[], log: Log): Librar
     return found;
   }
 
-  const personas = collect("personas", readPersona);
-  const self = personas.get("samovar");
-  if (!self) throw new SetupError(`personas/samovar.md is missing from ${SHIPPED}. Install Samovar again.`);
-  personas.delete("samovar");
-  const skills = collect("skills", (folder, name) => readSkill(folder, name, workflows));
-  return { self, personas: [...personas.values()], skills: [...skills.values()] };
-}
+  function read(): Omit<Library, "save"> {
+    const personas = collect("personas", readPersona);
+    const self = personas.get("samovar");
+    if (!self) throw new SetupError(`personas/samovar.md is missing from ${SHIPPED}. Install Samovar again.`);
+    personas.delete("samovar");
+    const specialists = collect("personas/specialists", readSpecialist);
+    const skills = collect("skills", (folder, name) => readSkill(folder, name, workflows));
+    return {
+      self,
+      personas: [...personas.values()],
+      specialists: [...specialists.values()],
+      skills: [...skills.values()],
+    };
+  }
 
-function readPersona(path: string, fileName: string): Persona | undefined {
-  if (!/\.md$/i.test(path)) return undefined;
-  const { fields, body } = readFrontMatter(path, PersonaFields);
-  if (!body) throw new Error("It has no text.");
-  return { name: fields.name ?? fileName.replace(/^./, (first) => first.toUpperCase()), body };
+  const library: Library = {
+    ...read(),
+    save(path, text) {
+      const file = join(home, path);
+      if (text === undefined && !existsSync(file)) return false;
+      mkdirSync(dirname(file), { recursive: true });
+      if (text === undefined) rmSync(file);
+      else writeFileSync(file, text);
+      Object.assign(library, read());
+      return true;
+    },
+  };
+  return library;
 }
 
 function readSkill(folder: string, name: string, workflows: string[]): Skill | undefined {
@@ -86,9 +102,16 @@ function readSkill(folder: string, name: string, workflows: string[]): Skill | u
   if (!found) return undefined;
   const file = join(folder, found);
   const { fields, body } = readFrontMatter(file, SkillFields);
-  const { workflow, triggers, "description-zh": zh = fields.description } = fields.metadata;
+  const { workflow, triggers, files, "description-zh": zh = fields.description } = fields.metadata;
   if (workflow && !workflows.includes(workflow))
     throw new Error(`There is no workflow "${workflow}", only ${workflows.join(", ")}.`);
-  const phrases = triggers.map((trigger) => fold(trigger).trim()).filter(Boolean);
-  return { name, description: { en: fields.description, zh }, triggers: phrases, workflow, body };
+
+  return {
+    name,
+    description: { en: fields.description, zh },
+    triggers,
+    takesFiles: files === "workspace",
+    workflow,
+    body,
+  };
 }

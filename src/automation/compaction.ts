@@ -111,7 +111,11 @@ export async function compactedSections(db: Db, audience: Audience, compaction: 
   return [
     {
       title: "Constraints set earlier in this session, word for word",
-      items: rules.map((rule) => ({ text: `${rule.authorName}: ${rule.text}`, source: { id: rule.id, scope } })),
+      items: rules.map((rule) => ({
+        text: `${rule.authorName}: ${rule.text}`,
+        source: { id: rule.id, scope },
+        rule: rule.text,
+      })),
     },
     points("Decided earlier in this session", compaction.decisions),
     points("Still open from earlier in this session", compaction.openQuestions),

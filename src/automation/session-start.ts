@@ -16,9 +16,11 @@ const items = <Row extends Source & { outside?: boolean }>(rows: Row[], text: (r
 export const sessionStartHooks = ({ db, clock }: Services): SessionStartHook[] => [
   async ({ audience, scene: { person } }) => ({
     title: "Standing instructions, which always hold",
-    items: items(await instructionsFor(db, audience, person.id), ({ text, forAll }) =>
-      forAll ? text : `From ${person.name}: ${text}`,
-    ),
+    items: (await instructionsFor(db, audience, person.id)).map((one) => ({
+      text: one.forAll ? one.text : `From ${person.name}: ${one.text}`,
+      source: one,
+      rule: one.text,
+    })),
   }),
 
   async ({ audience, subject }) => ({

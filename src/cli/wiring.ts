@@ -2,6 +2,9 @@ import { join } from "node:path";
 import { continueAction, taskRun } from "../agents/chat.ts";
 import { compare } from "../agents/extraction.ts";
 import { planTool } from "../agents/loop/plan.ts";
+import type { ReadPage } from "../agents/pages.ts";
+import { personasCommand } from "../agents/persona-command.ts";
+import { answerCommand } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { forget, retain } from "../automation/forgetting.ts";
 import { sessionFactsHook } from "../automation/session-facts.ts";
@@ -57,11 +60,15 @@ import { audit, recheckAction } from "../workflows/audit/audit.ts";
 import { distil, distilAction } from "../workflows/distil/distil.ts";
 import { fetchAction, fetchPast } from "../workflows/distil/past.ts";
 import { postmortem } from "../workflows/postmortem.ts";
+import { reviseCommand } from "../workflows/revise.ts";
+import { anotherRound } from "../workflows/roundtable/another-round.ts";
+import { ask } from "../workflows/roundtable/ask.ts";
+import { roundtableAction } from "../workflows/roundtable/deciding.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
 import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
-export const SKILL_WORKFLOWS = ["roundtable", "distil", "audit", "postmortem"];
+export const SKILL_WORKFLOWS = ["roundtable", "ask", "distil", "audit", "postmortem"];
 
 /** What whoever starts the bot may add to it. */
 export interface Extras {
@@ -107,6 +114,9 @@ export function wire(
     forgets.command,
     retains.command,
     linkCommand,
+    personasCommand(services.library),
+    answerCommand(services),
+    reviseCommand(services),
     ...approving.commands,
     usageCommand(settings.budget.timeZone),
     budgetCommand(settings.budget),
@@ -115,6 +125,7 @@ export function wire(
   const commands = [helpCommand(services.library, others), ...others];
   const commanding = commandTool(services, commands);
   const web = webTools(settings.web, { model: services.model, lookup: extras.lookup });
+  const readPage: ReadPage = (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup });
   const gateway: Gateway = {
     ...services,
     commands,
@@ -147,6 +158,7 @@ export function wire(
       recheckAction(services),
       distilAction(services),
       fetchAction(services),
+      roundtableAction(services),
       ...card.actions,
       ...endingActions,
     ],
@@ -168,9 +180,11 @@ export function wire(
     past: fetchPast(services),
     forget: forget(gateway),
     retain: retain(gateway),
-    roundtable: roundtable(services),
+    roundtable: roundtable(services, readPage),
+    round: anotherRound(services, readPage),
+    ask: ask(services),
     distil: distil(services),
-    audit: audit(services, (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup })),
+    audit: audit(services, readPage),
     postmortem: postmortem(services),
   };
   return { gateway, workflows, onBadEnd };

@@ -21,4 +21,6 @@ export interface Reply extends Text {
   /** Rows of buttons. */
   buttons?: Button[][];
   files?: TextFile[];
+  /** A reply to it from `person` goes to `command`, as words about `subject`. */
+  onReply?: { command: string; subject: string; person: string };
 }

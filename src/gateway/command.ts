@@ -1,4 +1,5 @@
 import type { Services } from "../agents/services.ts";
+import type { Attachment } from "../core/event.ts";
 import type { PostId } from "../core/ids.ts";
 import { md } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
@@ -16,6 +17,7 @@ interface Commanded {
   route: Extract<Route, { to: "command" | "unknownCommand" }>;
   thread: string;
   quoted?: PostId;
+  attachments?: Attachment[];
 }
 
 /** A turn that needs no model. */
@@ -28,7 +30,13 @@ export const commandTurn =
       step.trace({ input: route, reason: "a command needs no model" });
       if (command && route.to === "command") {
         const args = route.args.trim();
-        const obeying = { command: (await command.readied?.(step, args)) ?? command, args, ...where, key: run.id };
+        const obeying = {
+          command: (await command.readied?.(step, args)) ?? command,
+          args,
+          subject: route.subject,
+          ...where,
+          key: run.id,
+        };
         return void (await obey(gateway, step, obeying, ({ undo: _, ...reply }) => reply));
       }
       const { help } = (await voices.scene(db, run.origin)).words;
@@ -42,7 +50,7 @@ export const commandTurn =
     await command?.after?.(run);
   };
 
-interface Obeying extends Pick<Call, "thread" | "quoted" | "key" | "byModel"> {
+interface Obeying extends Pick<Call, "thread" | "quoted" | "subject" | "attachments" | "key" | "byModel"> {
   command: Command;
   args: string;
 }

@@ -3,11 +3,13 @@ import { STOP } from "../agents/progress.ts";
 import type { Services } from "../agents/services.ts";
 import type { Trouble } from "../core/errors.ts";
 import { md } from "../core/markdown/write.ts";
+import { markWork } from "../memory/works.ts";
 import { raiseButtons } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { type Action, action, type Call, type Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
+import { stopExpecting } from "../people/expecting.ts";
 import type { OnBadEnd, Unfinished } from "../runs/port.ts";
 import { LASTING } from "../runs/port.ts";
 import { lapse } from "../tools/approvals/approvals.ts";
@@ -51,8 +53,13 @@ export function endings(services: Services): {
   /** The word of a run's end takes the place of its draft or progress card. */
   const onBadEnd: OnBadEnd = async (tx, run, why) => {
     await lapse(runs, deskAt(services, tx, run.origin.event), run.id, "withdrawn");
+    await markWork(tx, run.id, "failed");
+    await stopExpecting(tx, run.id);
     if (run.origin.background) return;
     const { words } = await voices.in(tx, run.origin.chat, run.origin.person);
+    // A run that waits for words has its question standing where its draft was.
+    if ((await outbox.said(tx, run.id))?.onReply?.subject === run.id)
+      await outbox.revise(tx, run.id, words.turn.stopped, { draft: true });
     if (why === "cancelled") return outbox.finishDraft(tx, run.id, words.turn.stopped);
     const buttons = FINAL.includes(why.kind)
       ? []

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { chunked } from "../core/lists.ts";
-import { md, numbered, paragraphs } from "../core/markdown/write.ts";
+import { bullets, md, numbered, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
 import { dayOf } from "../core/time.ts";
 import { placeName } from "../memory/citation.ts";
 import { markSteps, type NextStep, openStepsFor } from "../memory/next-steps.ts";
 import { dropNotices, noticesFor } from "../memory/notices.ts";
+import { workInHand } from "../memory/works.ts";
 import { type Answer, action, type Call, type Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
 import { copyCard } from "../tools/approvals/approvals.ts";
@@ -33,7 +34,7 @@ export const inboxCommand: Command = {
     }
     if (waiting.length + notices.length === 0) return steps;
     const page = paragraphs(
-      steps.buttons && steps,
+      steps.sources && steps,
       waiting.length > 0 && words.approvals.waiting(waiting.length),
       notices.length > 0 && words.memory.notices(shown.length, notices.length - shown.length),
     );
@@ -55,10 +56,11 @@ export const doneAction = action({
 });
 
 async function show(call: Call): Promise<Answer> {
-  const { tx, audience, chat, words } = call;
+  const { tx, audience, chat, words, now } = call;
   const personal = chat.type === "private";
   const steps = (await openStepsFor(tx, audience, chat)).toReversed().sort((one, other) => one.due - other.due);
-  if (steps.length === 0) return personal ? words.memory.inboxEmpty : words.memory.groupInboxEmpty;
+  const work = await workInHand(tx, audience, chat, now);
+  if (steps.length + work.length === 0) return personal ? words.memory.inboxEmpty : words.memory.groupInboxEmpty;
   if (personal)
     await markSteps(
       tx,
@@ -68,12 +70,16 @@ async function show(call: Call): Promise<Answer> {
   const listed = [];
   for (const step of steps) listed.push(await stepLine(call, step));
   return {
-    ...paragraphs(md`**${personal ? words.memory.inbox : words.memory.groupInbox}**`, numbered(listed)),
+    ...paragraphs(
+      steps.length > 0 &&
+        paragraphs(md`**${personal ? words.memory.inbox : words.memory.groupInbox}**`, numbered(listed)),
+      work.length > 0 && paragraphs(words.work.inHand, bullets(work.map(words.work.line))),
+    ),
     buttons: chunked(
       steps.map((step, index) => doneAction.button(words.memory.done(index + 1), step.id)),
       4,
     ),
-    sources: steps,
+    sources: [...steps, ...work],
   };
 }
 

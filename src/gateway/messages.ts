@@ -9,12 +9,11 @@ import { touchSession } from "../memory/sessions.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
 import type { ChatRow } from "../people/directory.ts";
-import { expectedCommand } from "../people/expecting.ts";
 import { pair } from "../people/pairing.ts";
 import { receiveStranger } from "../people/strangers.ts";
-
 import { attend } from "./attention.ts";
 import { countEvents, recordEvent } from "./events.ts";
+import { expectedBy } from "./expected.ts";
 import { startUnlessFlooded } from "./flood.ts";
 import type { Gateway } from "./gateway.ts";
 import { laneOf } from "./lane.ts";
@@ -57,20 +56,12 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
     post: message.post,
     quoted: message.quote?.post,
   };
-  const expected =
-    asked.to === "chat" &&
-    !message.forwardedFrom &&
-    message.names !== "others" &&
-    (await expectedCommand(tx, person.id, { chat: chat.id, thread: message.thread }, now));
+  const expected = await expectedBy(gateway, desk, message, asked);
   const wake: Wake = expected
     ? { wake: true, by: "command" }
     : await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
   // Only someone who addresses the bot gives commands: a keyword such as "help" starts a chat.
-  const route: Route = expected
-    ? { to: "command", name: expected, args: message.text }
-    : wake.wake && wake.by === "keyword"
-      ? { to: "chat" }
-      : asked;
+  const route: Route = expected ?? (wake.wake && wake.by === "keyword" ? { to: "chat" } : asked);
   const isCommand = wake.wake && (route.to === "command" || route.to === "unknownCommand");
   if (!isCommand) {
     await storeMessage(tx, id, { ...message, author: { ...message.author, name: person.name } }, wake.wake, now);
@@ -83,7 +74,12 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
   } else if (isCommand) {
     const urgent =
       route.to === "command" && gateway.commands.some((command) => command.name === route.name && command.urgent);
-    const input = { route, thread: message.thread ?? "", quoted: message.quote?.post };
+    const input = {
+      route,
+      thread: message.thread ?? "",
+      quoted: message.quote?.post,
+      attachments: message.attachments,
+    };
     await gateway.runs.start("command", input, {
       id: `command ${id}`,
       origin,

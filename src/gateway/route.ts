@@ -5,7 +5,7 @@ import { fold, standsAt } from "../core/text.ts";
 import type { Command } from "../people/call.ts";
 
 export type Route =
-  | { to: "command"; name: string; args: string }
+  | { to: "command"; name: string; args: string; subject?: string }
   | { to: "skill"; name: string; input: string }
   | { to: "unknownCommand"; typed: string; near?: string }
   | { to: "chat" };

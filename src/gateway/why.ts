@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lt, ne, notInArray } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, ne } from "drizzle-orm";
 import type { Services } from "../agents/services.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
@@ -6,12 +6,11 @@ import { clip } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import { factsAmong } from "../memory/facts/facts.ts";
 import { answerId } from "../memory/history.ts";
+import { costOf } from "../model/cost.ts";
 import { heard } from "../people/audience.ts";
 import type { Call, Command } from "../people/call.ts";
-import { LASTING } from "../runs/port.ts";
 import { events } from "../store/schema/events.ts";
 import { messages, notes, sources } from "../store/schema/memory.ts";
-import { modelCalls } from "../store/schema/model.ts";
 
 const MOST_LISTED = 5;
 
@@ -44,7 +43,7 @@ export const whyCommand = (services: Services): Command => ({
       said && words.why.about(said.authorName, glimpse(said.text)),
       reason,
       answered.length > 0 && (await listSources(call, [...drawnOn])),
-      words.why.cost(await costOf(call, event.id)),
+      words.why.cost(await costOf(tx, event.id)),
     );
   },
 });
@@ -94,22 +93,4 @@ async function listSources({ tx, audience, words, timeZone }: Call, ids: string[
     ...fromTalk.map((said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text)}”`),
   ].slice(0, MOST_LISTED);
   return words.why.sources(listed, ids.length - listed.length);
-}
-
-async function costOf({ tx }: Call, event: string) {
-  // A session's log is filed under the session's first event, but is no part of answering it.
-  const calls = await tx
-    .select()
-    .from(modelCalls)
-    .where(and(eq(modelCalls.event, event), notInArray(modelCalls.workflow, LASTING)));
-  const sum = (field: "inputTokens" | "cachedTokens" | "outputTokens"): number =>
-    calls.reduce((total, call) => total + call[field], 0);
-  const models = [...new Set(calls.map((call) => call.model))];
-  return {
-    calls: calls.length,
-    input: sum("inputTokens"),
-    cached: sum("cachedTokens"),
-    output: sum("outputTokens"),
-    models,
-  };
 }

@@ -1,9 +1,11 @@
-import { and, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { cases } from "../store/schema/knowledge.ts";
+import { edgesAt } from "./edges.ts";
+import { overlap } from "./facts/gate.ts";
 import { recordSources } from "./sources.ts";
 
 export type Case = typeof cases.$inferSelect;
@@ -26,3 +28,30 @@ export const casesAmong = async (db: Db, audience: Audience, ids: string[]): Pro
 
 export const caseText = ({ kind, trigger, details }: Case): string =>
   [`${kind}: ${trigger}`, ...Object.entries(details).map(([heading, text]) => `${heading}: ${text}`)].join("; ");
+
+/** Headings of a decision's case. */
+export const DISSENT = "dissent";
+export const WOULD_CHANGE = "would change it";
+
+/** The case in which a fact was decided or found. */
+export async function caseBehind(db: Db, audience: Audience, { id }: { id: string }): Promise<Case | undefined> {
+  const across = (await edgesAt(db, [id])).flatMap(({ type, to }) => (type === "decidedIn" ? to : []));
+  return (await casesAmong(db, audience, across))[0];
+}
+
+/** The most alike first. */
+export async function casesLike(db: Db, audience: Audience, kind: Case["kind"], trigger: string): Promise<Case[]> {
+  const latest = await db
+    .select()
+    .from(cases)
+    .where(and(eq(cases.kind, kind), heard(cases.id, cases.scope)))
+    .orderBy(desc(cases.id))
+    .limit(500)
+    .all(audience);
+  const likeness = new Map(
+    latest.map((one) => [one, Math.max(overlap(trigger, one.trigger), overlap(one.trigger, trigger))]),
+  );
+  return latest
+    .filter((one) => (likeness.get(one) ?? 0) >= 0.3)
+    .sort((one, other) => (likeness.get(other) ?? 0) - (likeness.get(one) ?? 0));
+}

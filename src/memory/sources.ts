@@ -1,4 +1,4 @@
-import { inArray } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
 import { args, type Db, prepared } from "../store/db.ts";
 import { sources } from "../store/schema/memory.ts";
@@ -7,10 +7,11 @@ const insert = prepared((db) =>
   db
     .insert(sources)
     .values(args("item", "scope", "ids", "time"))
-    .onConflictDoNothing(),
+    .onConflictDoNothing()
+    .returning({ item: sources.item }),
 );
 
-/** Records what `item` was made from. It also takes on every scope that those sources had taken on. */
+/** Adds to what `item` was made from. It also takes on every scope that those sources had taken on. */
 export async function recordSources(db: Db, item: string, direct: Source[], time: number): Promise<void> {
   if (direct.length === 0) return;
   const inherited = await db
@@ -24,7 +25,15 @@ export async function recordSources(db: Db, item: string, direct: Source[], time
     );
   const byScope = new Map<string, Set<string>>();
   for (const { id, scope } of [...direct, ...inherited]) byScope.set(scope, (byScope.get(scope) ?? new Set()).add(id));
-  for (const [scope, ids] of byScope) await insert(db).run({ item, scope, ids: [...ids], time });
+  for (const [scope, ids] of byScope) {
+    if (await insert(db).get({ item, scope, ids: [...ids], time })) continue;
+    const row = and(eq(sources.item, item), eq(sources.scope, scope));
+    const before = (await db.select().from(sources).where(row).get())?.ids ?? [];
+    await db
+      .update(sources)
+      .set({ ids: [...new Set([...before, ...ids])], time })
+      .where(row);
+  }
 }
 
 /** For a copy that a person has shared: it goes when its original is forgotten, but takes on none of its scopes. */

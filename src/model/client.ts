@@ -1,4 +1,4 @@
-import { Failure } from "../core/errors.ts";
+import { Failure, messageOf } from "../core/errors.ts";
 import type { Redact } from "../core/redact.ts";
 import type { Step } from "../runs/port.ts";
 import { attempts } from "./attempts.ts";
@@ -37,6 +37,14 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   const forTier = (tier: Tier): Endpoint[] => [
     ...new Set([models?.[tier], models?.fallback].flatMap((target) => (target ? open(target) : []))),
   ];
+  function forRequest({ model }: Request, tier: Tier): Endpoint[] {
+    try {
+      const own = models && model && settings.named(model);
+      return own ? [open(own)] : forTier(tier);
+    } catch (error) {
+      throw new Failure({ kind: "modelRefused", detail: messageOf(error) });
+    }
+  }
   const voice = models?.transcription && endpointOf(models.transcription);
   const forVoice = (): Endpoint[] => (voice?.quirks.transcription ? [voice] : []);
   // It has no fallback, since the vectors of two models cannot be compared.
@@ -52,14 +60,14 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   return {
     configured: models !== undefined,
     embeds: settings.embedding?.label,
-    chat: (step, request) => chat(ask(step, forTier(tierOf(step, request))), withoutSecrets(request)),
+    chat: async (step, request) => chat(ask(step, forRequest(request, tierOf(step, request))), withoutSecrets(request)),
     async structured(step, request) {
       const tier = tierOf(step, request);
       // Code checks a structured answer, so near a limit a cheaper model may give it.
       const drops =
         models?.[tier].label !== models?.[BELOW[tier]].label && (await calls.outlook(step.origin)).share >= NEARER;
       if (drops) step.trace({ reason: `dropped to the ${BELOW[tier]} tier near a budget's limit` });
-      return structured(ask(step, forTier(drops ? BELOW[tier] : tier)), withoutSecrets(request));
+      return structured(ask(step, forRequest(request, drops ? BELOW[tier] : tier)), withoutSecrets(request));
     },
     async transcribe(step, audio) {
       if (models && forVoice().length === 0) throw new Failure({ kind: "unsupported", input: "voice" });

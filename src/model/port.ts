@@ -41,6 +41,8 @@ export interface Request {
   /** Background work gets the fast tier whatever this says, unless its skill has `pinned` it. */
   tier: Tier;
   pinned?: boolean;
+  /** A model to use in place of the tier's, named as in the settings: `gpt-5-mini`, `local::qwen3:8b`. */
+  model?: string;
   messages: PromptMessage[];
   /** Room for the visible answer. */
   maxTokens: number;

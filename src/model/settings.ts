@@ -26,6 +26,8 @@ export interface ModelSettings {
   models?: Record<Tier, Target> & { fallback?: Target; transcription?: Target };
   /** Search can use it without any other model. */
   embedding?: Target;
+  /** The model that a persona's file names. Throws if its provider is not known. */
+  named(label: string): Target | undefined;
   /** The most calls at once. May be infinite. */
   concurrency: number;
   /** For one attempt, from the request to the last token. */
@@ -47,6 +49,7 @@ export function readModelSettings(env: Env, file: z.infer<typeof modelFile>): Mo
   return {
     models: readModels((variable) => readTarget(env, providers, variable)),
     embedding: readTarget(env, providers, "SAMOVAR_MODEL_EMBEDDING"),
+    named: (label) => readTarget({ ...env, "A persona": label }, providers, "A persona"),
     concurrency: readConcurrency(env.SAMOVAR_MODEL_CONCURRENCY),
     timeoutMs: readTimeout(env.SAMOVAR_MODEL_TIMEOUT),
     secrets: [...new Set(keys.flatMap((key) => key?.trim() || []))],

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { Key } from "../core/channel.ts";
-import type { ChatId } from "../core/ids.ts";
+import type { ChatId, PostId } from "../core/ids.ts";
 import type { Button, Reply } from "../core/reply.ts";
 import type { Db } from "../store/db.ts";
-import { replies } from "../store/schema/outbox.ts";
+import { posts, replies } from "../store/schema/outbox.ts";
 
 export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 16);
 
@@ -29,3 +29,14 @@ export async function pressedButton(
   const button = row?.content.buttons?.flat().find((candidate) => idOf(row.id, candidate) === id);
   return button && row?.chat === chat ? { key: row.key, event: row.event, card: row.content, button } : undefined;
 }
+
+/** The platform's message that shows a reply, once it has been sent. */
+export const postShowing = async (db: Db, key: string): Promise<PostId | undefined> =>
+  (
+    await db
+      .select({ post: posts.post })
+      .from(posts)
+      .innerJoin(replies, eq(replies.id, posts.reply))
+      .where(eq(replies.key, key))
+      .get()
+  )?.post;

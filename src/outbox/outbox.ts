@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import { SECOND } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
 import { type ChatId, channelOf, type PostId } from "../core/ids.ts";
@@ -38,11 +38,19 @@ const write = prepared((db) =>
 
 const finished = prepared((db) =>
   db
-    .select({ id: replies.id })
+    .select({ content: replies.content })
     .from(replies)
     .where(and(eq(replies.key, arg("key")), eq(replies.draft, false))),
 );
 
+const latest = prepared((db) =>
+  db
+    .select({ content: replies.content })
+    .from(replies)
+    .where(and(eq(replies.chat, arg("chat")), eq(replies.thread, arg("thread"))))
+    .orderBy(desc(replies.id))
+    .limit(1),
+);
 const shownAs = prepared((db) =>
   db
     .select({ event: replies.event, content: replies.content })
@@ -93,7 +101,17 @@ export class Outbox {
   }
 
   async hasSaid(db: Db, key: string): Promise<boolean> {
-    return (await finished(db).get({ key })) !== undefined;
+    return (await this.said(db, key)) !== undefined;
+  }
+
+  /** Undefined while it is only a draft. */
+  async said(db: Db, key: string): Promise<Reply | undefined> {
+    return (await finished(db).get({ key }))?.content;
+  }
+
+  /** What the bot said last in a thread. */
+  async lastIn(db: Db, chat: ChatId, thread: string): Promise<Reply | undefined> {
+    return (await latest(db).get({ chat, thread }))?.content;
   }
 
   /** The reply that one of the bot's messages shows. */

@@ -1,4 +1,5 @@
 import type { ZodType } from "zod";
+import type { Attachment } from "../core/event.ts";
 import type { ChatId, Place, PostId } from "../core/ids.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Reply } from "../core/reply.ts";
@@ -26,6 +27,9 @@ export interface Call extends Desk, Scene {
   thread: string;
   /** The message that it replies to. */
   quoted?: PostId;
+  /** The id of what the bot had asked for these words about. */
+  subject?: string;
+  attachments?: Attachment[];
   /** Whoever will read the answer. */
   audience: Audience;
   /** Of the answer, or of the clicked card, in the outbox. */

@@ -8,16 +8,25 @@ import type { Call, Command } from "./call.ts";
 const LASTS = 10 * MINUTE;
 
 const whoAt = (person: string, { chat, thread = "" }: Place): string => `${person} ${chat} ${thread}`;
-const caller = ({ person, chat, thread }: Call): string => whoAt(person.id, { chat: chat.id, thread });
 
-/** Sends the caller's next message in this place to `command`, since no platform has a text field on every button. */
-export async function expectWords(call: Call, command: Command["name"], subject: string): Promise<void> {
-  const set = { command, subject, since: call.now };
-  await call.tx
+/** Sends a person's next message in a place to `command`, since no platform has a text field on every button. */
+export async function expectFrom(
+  tx: Db,
+  person: string,
+  place: Place,
+  set: { command: Command["name"]; subject: string; since: number },
+): Promise<void> {
+  await tx
     .insert(expectations)
-    .values({ who: caller(call), ...set })
+    .values({ who: whoAt(person, place), ...set })
     .onConflictDoUpdate({ target: expectations.who, set });
 }
+
+export const expectWords = (
+  { tx, person, chat, thread, now }: Call,
+  command: Command["name"],
+  subject: string,
+): Promise<void> => expectFrom(tx, person.id, { chat: chat.id, thread }, { command, subject, since: now });
 
 const open = prepared((db) =>
   db
@@ -26,16 +35,16 @@ const open = prepared((db) =>
     .where(and(eq(expectations.who, arg("who")), gt(expectations.since, arg("since")))),
 );
 
-export const expectedCommand = async (db: Db, person: string, place: Place, now: number): Promise<string | undefined> =>
-  (await open(db).get({ who: whoAt(person, place), since: now - LASTS }))?.command;
-
-/** What the caller was asked for words about. They are asked only once. */
-export async function takeSubject(call: Call): Promise<string | undefined> {
-  const [taken] = await call.tx
-    .delete(expectations)
-    .where(eq(expectations.who, caller(call)))
-    .returning();
-  return taken && taken.since > call.now - LASTS ? taken.subject : undefined;
+/** What a person was asked for words about there. They are asked only once. */
+export async function takeExpected(
+  tx: Db,
+  person: string,
+  place: Place,
+  now: number,
+): Promise<{ command: string; subject: string } | undefined> {
+  const expected = await open(tx).get({ who: whoAt(person, place), since: now - LASTS });
+  if (expected) await tx.delete(expectations).where(eq(expectations.who, expected.who));
+  return expected;
 }
 
 export async function stopExpecting(db: Db, subject: string): Promise<void> {

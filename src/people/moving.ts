@@ -48,6 +48,7 @@ export const BY_SCOPE = [
   knowledge.compactions,
   knowledge.constraints,
   knowledge.notices,
+  knowledge.works,
   shelves,
 ];
 

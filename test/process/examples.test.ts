@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { fakeSlack } from "../fakes/slack.ts";
 import { fakeTelegram } from "../fakes/telegram.ts";
 import { CHANNELS, startProcess } from "../support/process.ts";
+import { scriptTable } from "../support/table.ts";
 
 const WAYS_IN = {
   ...CHANNELS,
@@ -20,22 +21,11 @@ it.each(Object.entries(WAYS_IN))("answers from the talk and holds a roundtable o
   await bot.seen(group, "12 March, as was said above.");
   expect(model.lastPrompt).toMatch(new RegExp(`${max?.name ?? "Ira"}.*We launch on 12 March`));
 
-  let seat = 0;
-  model.on(
-    ({ schema }) => schema === "opening",
-    () => ({ json: { stance: `Stance ${++seat}.`, reasons: "Because.", risk: "Growth." } }),
-  );
-  model.on(({ schema }) => schema === "summary", { json: { summary: "SQLite.", dissent: "One writer only." } });
+  scriptTable(model);
   await bot.say(ira, group, "@bot roundtable Postgres or SQLite?");
-  await bot.seen(group, "Dissent: One writer only.");
-  expect(
-    bot
-      .screen()
-      .match(/Stance \d/g)
-      .sort(),
-  ).toEqual(["Stance 1", "Stance 2", "Stance 3", "Stance 4"]);
-  expect(model.requests.filter(({ prompt }) => prompt.includes("Stance")).map(({ schema }) => schema)).toEqual([
-    "summary",
-  ]);
+  await bot.seen(group, "Dissent (Sceptic): Nobody has measured");
+  expect(bot.screen()).toMatch(/SQLite: Architect, Operator, Product.*Postgres: Sceptic/s);
+  const hearing = model.requests.filter(({ prompt }) => prompt.includes("Nobody has measured"));
+  expect(new Set(hearing.map(({ schema }) => schema))).toEqual(new Set(["challenge", "summary"]));
   expect(await bot.kill("SIGTERM")).toMatchObject({ code: 0 });
 });

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { CHANNELS, startProcess } from "../support/process.ts";
+import { TABLE } from "../support/table.ts";
 import { gate } from "../support/team.ts";
 
 const DIE_AFTER_STEP = { NODE_OPTIONS: `--import=${new URL("die-after-step.mjs", import.meta.url)}` };
-const OPENING = { stance: "SQLite.", reasons: "One file.", risk: "Growth." };
-const SUMMARY = { summary: "The table leans to SQLite.", dissent: "One writer only." };
 
 it("finishes a roundtable once, though it is killed after every step", { timeout: 90_000 }, async () => {
   const bot = await startProcess(CHANNELS.Telegram, { env: DIE_AFTER_STEP });
@@ -16,12 +15,12 @@ it("finishes a roundtable once, though it is killed after every step", { timeout
   let answeredIn: number;
   model.on(
     () => true,
-    async ({ schema }) => {
+    async (request) => {
       if (answeredIn === bot.child.pid) return gate().passed;
       answeredIn = bot.child.pid;
       // A kill between a platform's taking the progress card and our record of it may repeat the card.
       while (bot.query("select post from posts").length === 0) await sleep(10);
-      return { json: schema === "summary" ? SUMMARY : OPENING };
+      return { json: TABLE[request.schema](request) };
     },
   );
 
@@ -38,7 +37,7 @@ it("finishes a roundtable once, though it is killed after every step", { timeout
 
   expect([...doneAtDeath]).toEqual(Array.from({ length: steps().length + 1 }, (_, done) => done));
   expect(platform.posts(ira)).toHaveLength(1);
-  expect(bot.screen(ira)).toMatch(/(One file.*){4}Dissent: One writer only/s);
+  expect(bot.screen(ira)).toMatch(/3 · SQLite.*1 · Postgres.*Dissent \(Sceptic\)/s);
   const finished = model.requests.filter((request) => request.finished).map(({ prompt }) => prompt);
-  expect([finished.length, new Set(finished).size]).toEqual([5, 5]);
+  expect([finished.length, new Set(finished).size]).toEqual([10, 10]);
 });

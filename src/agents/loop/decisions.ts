@@ -1,10 +1,7 @@
-import { Failure } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { shakyAmong } from "../../memory/citation.ts";
 import type { Address } from "../../outbox/address.ts";
 import { deskAt } from "../../outbox/desk.ts";
-import { standing } from "../../people/access.ts";
-import { holdsAll } from "../../people/audience.ts";
 import type { Run } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
 import { APPROVAL_LASTS, askFor, DECISION, type Decision, lapse } from "../../tools/approvals/approvals.ts";
@@ -12,6 +9,7 @@ import { exactly } from "../../tools/approvals/card.ts";
 import { linksIn } from "../../tools/consent.ts";
 import { guard } from "../../tools/guard.ts";
 import { withoutRefs } from "../citing.ts";
+import { checkStanding } from "../standing.ts";
 import { fail, MOST_TRIES, perform, record, type ShowWork } from "./batch.ts";
 import type { Pending, Task } from "./task.ts";
 import { type Equipped, toolNamed, useOf } from "./toolbox.ts";
@@ -51,15 +49,6 @@ export async function putToPeople(
   return desk.now + APPROVAL_LASTS;
 }
 
-/** Fails unless the asker still has access, and the chat may still hear all that the task has read. */
-export const checkStanding = (equipped: Equipped, run: Run, task: Task): Promise<void> =>
-  run.step("check the audience", async (step) => {
-    const { scene, audience } = await useOf(equipped, task, step);
-    const scopes = task.sources.map(({ scope }) => scope);
-    const allowed = (await standing(equipped, scene)) && (await holdsAll(equipped.db, audience, scopes));
-    if (!allowed) throw new Failure({ kind: "audienceChanged" });
-  });
-
 /** Acts on each decision as it comes. A call can come out of this pending again, if its outcome is unknown. */
 export async function awaitDecisions(
   equipped: Equipped,
@@ -79,7 +68,7 @@ export async function awaitDecisions(
       );
     } else if (pending) {
       open.delete(decision.id);
-      await checkStanding(equipped, run, task);
+      await checkStanding(equipped, run, task.sources);
       await follow(equipped, run, task, pending, decision, show);
     }
   }

@@ -33,7 +33,9 @@ const fenceFor = (text: string, shortest: number): string =>
 type Optional = Piece | false | undefined;
 
 export const joined = (pieces: Optional[], separator: string): Text => ({
-  markdown: pieces.flatMap((piece) => (piece === false || piece === undefined ? [] : written(piece))).join(separator),
+  markdown: pieces
+    .flatMap((piece) => (piece === false || piece === undefined || piece === "" ? [] : written(piece)))
+    .join(separator),
 });
 
 /** Missing pieces are left out, here and in `lines`. */

@@ -31,19 +31,19 @@ export const distil = english(({ cmd }) => ({
   fetched: (count) => md`已获取 ${count} 条较早的消息，现在可以搜索了。`,
 }));
 
-type Verdict = "holds" | "changed" | "unclear" | "unchecked";
+type Verdict = "holds" | "changed" | "unclear" | "unchecked" | "reopened";
 
 export const audit = english(() => ({
   title: md`**Is this still true?**`,
   found: (verdict: Verdict, why: string) =>
-    md`_${{ holds: "It seems to hold.", changed: "It seems to have changed.", unclear: "I cannot tell.", unchecked: "I could not check it against anything." }[verdict]}_ ${why}`,
+    md`_${{ holds: "It seems to hold.", changed: "It seems to have changed.", unclear: "I cannot tell.", reopened: "Reopened: something that would change this decision has happened.", unchecked: "I could not check it against anything." }[verdict]}_ ${why}`,
   whoAnswers: md`Whoever said it, or an admin, has the last word.`,
   nothingDue: md`No fact here is due for a check.`,
   checking: "Checking…",
 })).chinese(() => ({
   title: md`**这仍然成立吗？**`,
   found: (verdict, why) =>
-    md`_${{ holds: "看起来仍然成立。", changed: "看起来已有变化。", unclear: "我无法判断。", unchecked: "我没有可供核对的材料。" }[verdict]}_ ${why}`,
+    md`_${{ holds: "看起来仍然成立。", changed: "看起来已有变化。", unclear: "我无法判断。", reopened: "已重开：出现了会改变这个决定的情况。", unchecked: "我没有可供核对的材料。" }[verdict]}_ ${why}`,
   whoAnswers: md`以发言人本人或管理员的回答为准。`,
   nothingDue: md`这里没有到期需要复核的事实。`,
   checking: "正在核实…",

@@ -16,6 +16,7 @@ import { tools } from "./tools.ts";
 import { trouble } from "./trouble.ts";
 import { turn } from "./turn.ts";
 import { why } from "./why.ts";
+import { work } from "./work.ts";
 
 const topics = {
   access,
@@ -40,6 +41,7 @@ const topics = {
   distil,
   audit,
   postmortem,
+  work,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

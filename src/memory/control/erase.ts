@@ -15,7 +15,7 @@ import { type Seeds, withDerived } from "./doomed.ts";
 export type { Forgetting } from "./doomed.ts";
 
 const { messages, sources, sessionLogs, notes, profileEntries, nextSteps } = memory;
-const { facts, edges, uses, tombstones, cases, instructions, compactions, constraints, notices } = knowledge;
+const { facts, edges, uses, tombstones, cases, instructions, compactions, constraints, notices, works } = knowledge;
 const CHUNK = 500;
 /** The id of what the bot showed for an event begins with that event's id. */
 const SHOWN_FOR = /^(.+)\+(?:answer$|card )/;
@@ -58,7 +58,17 @@ export async function erase(
       topics.set(`${fact.scope} ${fact.subject}`, fact);
     for (const log of await tx.delete(sessionLogs).where(inArray(sessionLogs.id, ids)).returning())
       sessions.push(log.id);
-    for (const table of [notes, profileEntries, nextSteps, cases, instructions, compactions, constraints, notices]) {
+    for (const table of [
+      notes,
+      profileEntries,
+      nextSteps,
+      cases,
+      instructions,
+      compactions,
+      constraints,
+      notices,
+      works,
+    ]) {
       await tx.delete(table).where(inArray(table.id, ids));
     }
     await tx.delete(edges).where(or(inArray(edges.from, ids), inArray(edges.to, ids)));

@@ -7,8 +7,9 @@ import { firstWord } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import { type Action, type Answer, action, type Call, type Command } from "../../people/call.ts";
 import { isAdmin } from "../../people/directory.ts";
-import { expectWords, takeSubject } from "../../people/expecting.ts";
+import { expectWords } from "../../people/expecting.ts";
 import { facts } from "../../store/schema/knowledge.ts";
+import { caseBehind, DISSENT } from "../cases.ts";
 import { citationOf, glimpse, type Linking } from "../citation.ts";
 import { evidenceOfFact } from "../evidence.ts";
 import { dropNotices } from "../notices.ts";
@@ -50,8 +51,16 @@ export function revising(linking: Linking): { commands: Command[]; action: Actio
     const shown = all.slice(0, MOST_LISTED);
     if (shown.length === 0) return words.facts.noDecisions;
     const listed = [];
-    for (const [index, fact] of shown.entries())
-      listed.push(md`${index + 1}. ${await citationOf(linking, call, evidenceOfFact(fact, now))}`);
+    const behind = [];
+    for (const [index, fact] of shown.entries()) {
+      const record = await caseBehind(tx, audience, fact);
+      const dissent = record?.details[DISSENT];
+      listed.push(
+        md`${index + 1}. ${await citationOf(linking, call, evidenceOfFact(fact, now))}`,
+        dissent && md`    _${words.roundtable.dissent}: ${glimpse(dissent, 150)}_`,
+      );
+      if (record) behind.push(record);
+    }
     const buttons = shown.flatMap(({ id }, index) => [
       button(`${words.facts.correct} ${index + 1}`, { id, choice: "correct", list: topic }),
       button(`${words.facts.drop} ${index + 1}`, { id, choice: "drop", list: topic }),
@@ -63,7 +72,7 @@ export function revising(linking: Linking): { commands: Command[]; action: Actio
         all.length > shown.length && words.facts.older(all.length - shown.length),
       ),
       buttons: chunked(buttons, 4),
-      sources: shown,
+      sources: [...shown, ...behind],
     };
   }
 
@@ -102,7 +111,7 @@ export function revising(linking: Linking): { commands: Command[]; action: Actio
     async run(call, args) {
       const { tx, person, chat, origin, words } = call;
       const [ref, rest] = firstWord(args);
-      const expected = await factsAmong(tx, call.audience, [(await takeSubject(call)) ?? ""]);
+      const expected = await factsAmong(tx, call.audience, [call.subject ?? ""]);
       const named = await factCalled(call, ref);
       const [old] = named ? [named] : expected;
       const read = readFact(named ? rest : args, call.timeZone);

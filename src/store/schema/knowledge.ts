@@ -50,7 +50,7 @@ export const cases = table(
   {
     id: text().primaryKey(),
     scope: text().notNull(),
-    kind: oneOf<"postmortem" | "sprint">().notNull(),
+    kind: oneOf<"postmortem" | "decision" | "sprint">().notNull(),
     /** What set it off: the problem, or the task. */
     trigger: text().notNull(),
     /** What else is recorded, by heading, in order. */
@@ -129,3 +129,22 @@ export const notices = table(
 export const tombstones = table("tombstones", { chat: text().notNull(), post: text().notNull() }, (row) => [
   primaryKey({ columns: [row.chat, row.post] }),
 ]);
+
+/** A roundtable or a sprint, for as long as people may act on it. It has the id of the run that began it. */
+export const works = table(
+  "works",
+  {
+    id: text().primaryKey(),
+    scope: text().notNull(),
+    kind: oneOf<"roundtable" | "sprint">().notNull(),
+    asker: text().notNull(),
+    title: text().notNull(),
+    /** A roundtable is pending until people have adopted or rejected it. A blocked sprint waits for a person. */
+    status: oneOf<"pending" | "working" | "blocked" | "done" | "failed">().notNull(),
+    /** The run that is at it, or was last. */
+    run: text().notNull(),
+    record: json<unknown>(),
+    time: time().notNull(),
+  },
+  (row) => [index("works_by_asker").on(row.asker, row.time), index("works_by_run").on(row.run)],
+);

@@ -22,6 +22,7 @@ export const replies = table(
     uniqueIndex("replies_by_key").on(row.key),
     index("replies_by_status").on(row.status, row.chat),
     index("replies_by_event").on(row.event),
+    index("replies_by_thread").on(row.chat, row.thread, row.id),
   ],
 );
 

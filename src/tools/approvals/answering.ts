@@ -5,7 +5,7 @@ import { clip } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { type Action, action, type Call, type Command, type Pressed } from "../../people/call.ts";
 import { admins } from "../../people/directory.ts";
-import { expectWords, takeSubject } from "../../people/expecting.ts";
+import { expectWords } from "../../people/expecting.ts";
 import type { Runs } from "../../runs/port.ts";
 import { APPROVAL_LASTS, copyCard, decide } from "./approvals.ts";
 import { APPROVAL, CHOICES, openCard } from "./card.ts";
@@ -35,9 +35,9 @@ export function answering({ runs, outbox }: { runs: Runs; outbox: Outbox }): { a
   /** The one that they pressed Edit on, or replied to, or else the only one. */
   async function meant(call: Call): Promise<records.Approval[]> {
     const { tx, person, chat, quoted } = call;
-    const editing = await takeSubject(call);
+
     const card = quoted ? await outbox.replyAt(tx, chat.id, quoted) : undefined;
-    const id = Choice.safeParse(card?.content.buttons?.[0]?.[0]?.value).data?.id ?? editing;
+    const id = Choice.safeParse(card?.content.buttons?.[0]?.[0]?.value).data?.id ?? call.subject;
     const waiting = await records.waitingFor(tx, call.audience, person);
     return waiting.filter((one) => (id ? one.id === id : one.cards.some((shown) => shown.chat === chat.id)));
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ReadPage } from "../../agents/pages.ts";
 import type { Services } from "../../agents/services.ts";
 import { lines, numbered, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
@@ -17,8 +18,10 @@ import type { ChatRow } from "../../people/directory.ts";
 import { findChat, findPerson } from "../../people/directory.ts";
 import type { Scene } from "../../people/voices.ts";
 import type { Workflow } from "../../runs/port.ts";
+import { resultOf } from "../../runs/port.ts";
 import type { SkillInput } from "../skill-input.ts";
-import { check, type Finding, type ReadPage, UNCHECKED } from "./check.ts";
+import { check, type Finding, UNCHECKED } from "./check.ts";
+import { reopenedDecisions } from "./conditions.ts";
 import { factsDue } from "./due.ts";
 
 /** `facts` come from a Re-check button. Otherwise it takes those that are due. */
@@ -52,18 +55,19 @@ export const audit =
       check(services, readPage, step, { audience: await audienceOf(services, chat), timeZone }, fact),
     );
 
+    const reopened = asked.facts ? [] : await reopenedDecisions(services, run, scene);
+    const found = new Map<string, Finding>([
+      ...picked.map(({ id }, index): [string, Finding] => [id, resultOf(findings[index]) ?? UNCHECKED]),
+      ...reopened.map(({ id, finding }): [string, Finding] => [id, finding]),
+    ]);
+
     await run.step("ask", async () => {
       const audience = await audienceOf(services, chat);
       await db.atomically(async (tx) => {
         const writing = { tx, now: clock.now(), timeZone };
         const asking = [];
-        for (const fact of await factsAmong(
-          tx,
-          audience,
-          picked.map(({ id }) => id),
-        )) {
-          const settled = findings[picked.findIndex(({ id }) => id === fact.id)];
-          const finding = settled?.status === "fulfilled" ? settled.value : UNCHECKED;
+        for (const fact of await factsAmong(tx, audience, [...found.keys()])) {
+          const finding = found.get(fact.id) ?? UNCHECKED;
           if (await owns(tx, chat, fact.scope)) await note(services, writing, fact, finding);
           asking.push({ id: fact.id, line: await question(services, { ...scene, ...writing }, fact, finding) });
         }
@@ -97,7 +101,7 @@ async function note(services: Services, writing: Writing, fact: Fact, finding: F
   const { tx, now } = writing;
   await changeFact(writing, fact, {
     checkedAt: now,
-    status: finding.verdict === "changed" ? "unverified" : fact.status,
+    status: finding.verdict === "changed" || finding.verdict === "reopened" ? "unverified" : fact.status,
   });
   const person = await findPerson(tx, fact.speaker);
   if (!person) return;

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { withoutRefs } from "../../agents/citing.ts";
+import type { ReadPage } from "../../agents/pages.ts";
+import { pagesLinkedIn } from "../../agents/pages.ts";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
-import { messageOf } from "../../core/errors.ts";
-import { outside } from "../../core/outside.ts";
 import type { Source } from "../../core/source.ts";
-import { clip, clipTokens } from "../../core/text.ts";
+import { clip } from "../../core/text.ts";
 import { promptLine } from "../../memory/citation.ts";
 import { evidenceFor, evidenceOfFact } from "../../memory/evidence.ts";
 import type { Fact } from "../../memory/facts/facts.ts";
@@ -14,7 +14,7 @@ import type { Audience } from "../../people/audience.ts";
 import type { Step } from "../../runs/port.ts";
 
 const MOST_LATER = 6;
-const MOST_PAGES = 2;
+
 const PAGE_TOKENS = 2000;
 
 const Judgement = z.object({
@@ -24,14 +24,12 @@ const Judgement = z.object({
 
 export interface Finding {
   /** `unchecked` means that there was nothing to check it against, or no model to read it. */
-  verdict: z.infer<typeof Judgement>["verdict"] | "unchecked";
+  verdict: z.infer<typeof Judgement>["verdict"] | "unchecked" | "reopened";
   why: string;
   sources: Source[];
 }
 
 export const UNCHECKED: Finding = { verdict: "unchecked", why: "", sources: [] };
-
-export type ReadPage = (url: string, signal: AbortSignal) => Promise<{ text: string }>;
 
 /** Holds a fact against what was said since, and against the pages that its speaker pointed to. */
 export async function check(
@@ -50,14 +48,11 @@ export async function check(
   });
   const later = found.filter(({ id, time }) => id !== fact.id && time > fact.time).slice(0, MOST_LATER);
   const source = fact.post ? await messageAt(db, audience, fact.scope, fact.post) : undefined;
-  const links = new Set((source?.text ?? fact.quote).match(/https?:\/\/[^\s<>"，。）]*[^\s<>"，。）.,;:!?)]/g));
-  const pages = await Promise.all(
-    [...links].slice(0, MOST_PAGES).map(async (url) => {
-      const { text } = await readPage(url, step.signal).catch((error) => ({
-        text: `It could not be read: ${messageOf(error)}`,
-      }));
-      return outside(url, clipTokens(text, Math.min(PAGE_TOKENS, model.contextTokens("fast") / 4)));
-    }),
+  const pages = await pagesLinkedIn(
+    readPage,
+    step,
+    source?.text ?? fact.quote,
+    Math.min(PAGE_TOKENS, model.contextTokens("fast") / 4),
   );
   if (later.length + pages.length === 0) return UNCHECKED;
 

@@ -89,7 +89,7 @@ export const distil =
   };
 
 /** Undefined once a chat has nothing left after the message `after`. What the model garbles stays for another time. */
-export async function distilBatch(
+async function distilBatch(
   services: Services,
   step: Step,
   id: string,

@@ -1,72 +1,133 @@
 import { giveAnswer } from "../../agents/answer.ts";
+import type { ReadPage } from "../../agents/pages.ts";
+import { pagesLinkedIn, urlsIn } from "../../agents/pages.ts";
+import type { Persona } from "../../agents/personas.ts";
 import { progressCard } from "../../agents/progress.ts";
+import { askTheAsker } from "../../agents/question.ts";
 import type { Services } from "../../agents/services.ts";
 import { Failure } from "../../core/errors.ts";
-import { lines, paragraphs } from "../../core/markdown/write.ts";
-import type { Text } from "../../core/reply.ts";
-import { clip } from "../../core/text.ts";
+import { lines } from "../../core/markdown/write.ts";
+import type { Reply, Text } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
+import { keepWork } from "../../memory/works.ts";
+import { costOf } from "../../model/cost.ts";
 import { answerOf } from "../../outbox/address.ts";
-import type { Workflow } from "../../runs/port.ts";
+import type { Run, Workflow } from "../../runs/port.ts";
 import type { SkillInput } from "../skill-input.ts";
-import { openingRequest, type Seat, type Summary, summaryRequest } from "./prompts.ts";
+import { resultCard } from "./card.ts";
+import { challenge } from "./challenge.ts";
+import { frame, tableNamed } from "./frame.ts";
+import { type Minutes, present } from "./minutes.ts";
+import { open, QUORUM } from "./opening.ts";
+import { sumUp } from "./summary.ts";
 
-const SEATS = 4;
-const QUORUM = 2;
+const PAGE_TOKENS = 1500;
+
+const show = ({ db, outbox }: Services, run: Run, words: Words, text: Text): Promise<void> =>
+  outbox.draft(db, answerOf(run), progressCard(text, run.id, words));
+
+export const readLinks = ({ model }: Services, readPage: ReadPage, run: Run, text: string): Promise<string[]> =>
+  urlsIn(text).length > 0
+    ? run.step("read the links", (step) =>
+        pagesLinkedIn(readPage, step, text, Math.min(PAGE_TOKENS, model.contextTokens("default") / 8)),
+      )
+    : Promise.resolve([]);
 
 export const roundtable =
-  (services: Services): Workflow<SkillInput> =>
-  async (run, asked) => {
+  (services: Services, readPage: ReadPage): Workflow<SkillInput> =>
+  async (run, { input, context }) => {
     const { db, model, outbox, library, voices } = services;
     const { words } = await voices.scene(db, run.origin);
+    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
     if (!model.configured) throw new Failure({ kind: "noModel" });
-    if (!asked.input) return run.step("say", () => outbox.post(db, answerOf(run), words.turn.skillUsage("roundtable")));
-    const title = words.roundtable.title(clip(asked.input.replaceAll(/\s+/g, " "), 200));
-    const show = (progress: Text): Promise<void> =>
-      outbox.draft(db, answerOf(run), progressCard(lines(title, progress), run.id, words));
 
-    const table = await run.step("seat", async () => {
-      const seated = library.personas.slice(0, SEATS);
-      await show(words.roundtable.opening(0, seated.length));
-      return seated;
-    });
+    const personas = await run.step("look at the personas", async () => library.personas);
+    const { topic, table, unknown } = tableNamed(personas, input);
+    if (unknown) return say(words.roundtable.noSuchPersona(unknown));
+    if (table && table.length < QUORUM) return say(words.roundtable.tooFew);
+    if (!topic && context.talk.length === 0) return say(words.turn.skillUsage("roundtable"));
 
-    let spoken = 0;
-    const openings = await run.parallel("open", table, async (persona, step) => {
-      step.trace({ reason: `${persona.name} opens blind`, sources: asked.context.sources });
-      const opening = await model.structured(step, openingRequest(persona, asked));
-      await show(++spoken < table.length ? words.roundtable.opening(spoken, table.length) : words.roundtable.summing);
-      return opening;
-    });
-    const failed = openings.filter((opening) => opening.status === "rejected");
-    if (failed[0] && table.length - failed.length < QUORUM) throw failed[0].reason;
-    const seats = table.map(({ name }, index): Seat => {
-      const opening = openings[index];
-      return { name, opening: opening?.status === "fulfilled" ? opening.value : undefined };
-    });
-
-    const summary = await run
-      .step("sum up", (step) => model.structured(step, summaryRequest(asked.input, seats)))
-      .catch((error) => {
-        if (error instanceof Failure && error.trouble.kind === "badAnswer") return undefined;
-        throw error;
+    const framing = (asked: string) =>
+      run.step("frame", async (step) => {
+        await show(services, run, words, words.roundtable.framing);
+        return frame(model, step, table ?? personas, asked, context);
       });
+    const sources = [...context.sources];
+    let framed = await framing(topic);
+    if (framed.ask) {
+      const response = await askTheAsker(services, run, words.work.question(framed.ask), sources);
+      if (!response) return say(words.work.unanswered);
+      sources.push(response.source);
+      framed = await framing(`${topic}\n(Asked: ${framed.ask}) ${response.text}`);
+    }
 
-    await run.step("answer", (step) =>
-      db.atomically((tx) =>
-        giveAnswer(services, tx, step, result(words, title, seats, summary), {
-          sources: asked.context.sources,
-          outside: asked.context.exposure.outside,
-        }),
-      ),
+    const material = [
+      ...context.files,
+      ...(await readLinks(services, readPage, run, context.exposure.typed.join("\n"))),
+    ];
+    const minutes = {
+      frame: framed.frame,
+      seats: [],
+      rules: context.rules,
+      material,
+      sources,
+      shaky: [],
+      outside: context.exposure.outside || material.length > 0,
+    };
+    const recalled = new Set(context.evidence.map(({ id }) => id));
+    await sit(
+      services,
+      run,
+      table ?? framed.panel,
+      minutes,
+      sources.flatMap(({ id }) => (recalled.has(id) ? [] : id)),
     );
   };
 
-/** Code lists every position, so the summary cannot make a dissenter disappear. */
-const result = ({ roundtable: say }: Words, title: Text, seats: Seat[], summary: Summary | undefined): Text =>
-  paragraphs(
-    title,
-    ...seats.map(({ name, opening }) => (opening ? say.position(name, opening) : say.absent(name))),
-    summary ? say.summary(summary.summary) : say.noSummary,
-    summary && say.dissent(summary.dissent),
+/** From the openings to the result. */
+export async function sit(
+  services: Services,
+  run: Run,
+  table: Persona[],
+  start: Minutes,
+  unheard: string[],
+): Promise<void> {
+  const { db, clock, model, voices } = services;
+  const { chat, person, words } = await voices.scene(db, run.origin);
+  const minutes: Minutes = {
+    ...structuredClone(start),
+    seats: table.map(({ id, name }) => ({ id, name })),
+    summary: undefined,
+  };
+  const { question } = minutes.frame;
+  const announce = (phase: Text): Promise<void> =>
+    run.step("show", () => show(services, run, words, lines(words.roundtable.title(question), phase)));
+
+  await announce(words.roundtable.opening(table.map(({ name }) => name)));
+  const [failure] = await open(services, run, table, minutes, unheard);
+  if (present(minutes.seats).length < QUORUM) throw failure;
+  await announce(words.roundtable.challenging);
+  await challenge(services, run, table, minutes);
+  minutes.summary = await run.step("sum up", (step) => sumUp(model, step, minutes));
+
+  await run.step("answer", (step) =>
+    db.atomically(async (tx) => {
+      const { sources, outside } = minutes;
+      const work = {
+        id: run.id,
+        run: run.id,
+        kind: "roundtable",
+        status: "pending",
+        scope: chat.id,
+        asker: person.id,
+        title: question,
+        time: clock.now(),
+      } as const;
+      await keepWork(tx, { ...work, record: minutes }, sources);
+      await giveAnswer(services, tx, step, resultCard(words, run.id, minutes, await costOf(tx, run.origin.event)), {
+        sources,
+        outside,
+      });
+    }),
   );
+}

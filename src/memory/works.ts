@@ -1,0 +1,54 @@
+import { and, desc, eq, gt, inArray, type SQL } from "drizzle-orm";
+import { DAY } from "../core/clock.ts";
+import type { Source } from "../core/source.ts";
+import type { Audience } from "../people/audience.ts";
+import { heard } from "../people/audience.ts";
+import type { ChatRow, PersonRow } from "../people/directory.ts";
+import { isAdmin } from "../people/directory.ts";
+import { presentId } from "../people/moving.ts";
+import type { Db } from "../store/db.ts";
+import { works } from "../store/schema/knowledge.ts";
+import { recordSources } from "./sources.ts";
+export type Work<Record = unknown> = Omit<typeof works.$inferSelect, "record"> & { record: Record };
+
+const SHOWN_FOR = 7 * DAY;
+
+export async function keepWork(tx: Db, work: Work, from: Source[]): Promise<void> {
+  const row = { ...work, scope: await presentId(tx, work.scope) };
+  await tx.insert(works).values(row).onConflictDoUpdate({ target: works.id, set: row });
+  await recordSources(tx, work.id, from, work.time);
+}
+
+export async function markWork(db: Db, run: string, status: Work["status"]): Promise<void> {
+  await db.update(works).set({ status }).where(eq(works.run, run));
+}
+
+const worksWhere = (db: Db, audience: Audience, which: SQL | undefined): Promise<Work[]> =>
+  db
+    .select()
+    .from(works)
+    .where(and(which, heard(works.id, works.scope)))
+    .orderBy(desc(works.time))
+    .limit(10)
+    .all(audience);
+
+/** Only we write a record, so its kind vouches for its shape. */
+export const findWork = async <Record>(db: Db, audience: Audience, id: string): Promise<Work<Record> | undefined> =>
+  (await worksWhere(db, audience, eq(works.id, id)))[0] as Work<Record> | undefined;
+
+export const lastWorkOf = async (db: Db, audience: Audience, person: string): Promise<Work | undefined> =>
+  (await worksWhere(db, audience, and(eq(works.asker, person), eq(works.scope, audience.here))))[0];
+
+/** The last week's: a person's own in their private chat, and everyone's in a group. */
+export const workInHand = (db: Db, audience: Audience, chat: Pick<ChatRow, "type">, now: number): Promise<Work[]> =>
+  worksWhere(
+    db,
+    audience,
+    and(
+      gt(works.time, now - SHOWN_FOR),
+      chat.type === "private" ? inArray(works.asker, [audience.here, audience.also]) : eq(works.scope, audience.here),
+    ),
+  );
+
+export const mayDirect = (person: PersonRow, { asker }: Pick<Work, "asker">): boolean =>
+  person.id === asker || isAdmin(person);
