@@ -8,6 +8,7 @@ const MESSAGES = 1_000_000;
 const CHATS = 1000;
 const OPEN_GROUPS = 50;
 const SEARCHES = 600;
+const WARM_UP = 300;
 
 /** A tenth of all talk is in one chat, and the others have about 900 messages each. */
 const chatOf = (burst: number): string => (burst % 10 === 0 ? "large" : `chat-${burst % (CHATS - 1)}`);
@@ -41,6 +42,15 @@ export default async function scale({ data }: Options): Promise<Figure[]> {
         if (found < SEARCHES / 2) throw new Error(`Most searches found nothing: ${name}.`);
         const value = times.sort((a, b) => a - b)[Math.floor(SEARCHES * 0.95)];
         figures.push({ name: `${language}, ${name}`, unit: "ms", value, limit });
+      }
+      // A bot's code is long since compiled. These chats are not searched again, so no page is read in advance.
+      for (let n = 0; n < WARM_UP; n++) {
+        const audience = await corpus.audienceOf(`chat-${CHATS - 2 - n}`);
+        await recall(corpus.db, audience, [questions[n % questions.length].question], {
+          limit: 10,
+          now: Date.now(),
+          explicit: true,
+        });
       }
       await p95("ordinary chat, p95", (n) => `chat-${n}`, true, 10);
       await p95("the same, each turn, p95", (n) => `chat-${n}`, false, 10);

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { type Audience, heard } from "../../people/audience.ts";
 import { type Db, prepared } from "../../store/db.ts";
 import { facts, uses } from "../../store/schema/knowledge.ts";
@@ -29,25 +29,20 @@ export interface Candidate {
   root?: Candidate;
 }
 
-const inThread = (thread: SQL, order: SQL, offset: 0 | 1): SQL<string | null> =>
-  sql`(select near.id from ${messages} near where near.chat = ${messages.chat} and near.thread = ${thread} ${order} limit 1 offset ${sql.raw(String(offset))})`;
-const before = (offset: 0 | 1) =>
-  inThread(sql`${messages.thread}`, sql`and near.id < ${messages.id} order by near.id desc`, offset);
-const after = (offset: 0 | 1) =>
-  inThread(sql`${messages.thread}`, sql`and near.id > ${messages.id} order by near.id`, offset);
-const reply = (offset: 0 | 1) =>
-  inThread(sql`${messages.post}`, sql`and near.id > ${messages.id} order by near.id`, offset);
+/** The ids of two messages that are next to one, in some thread, with a space between them and in no order. */
+const two = (thread: SQLWrapper, where: SQL): SQL<string | null> =>
+  sql`(select string_agg(id, ' ') from (select near.id from ${messages} near
+    where near.chat = ${messages.chat} and near.thread = ${thread} and ${where} limit 2) nearest)`;
+const BEFORE = sql`near.id < ${messages.id} order by near.id desc`;
+const AFTER = sql`near.id > ${messages.id} order by near.id`;
 
 const surroundings = prepared((db) =>
   db
     .select({
       id: indexed.id,
-      earlier: before(1),
-      previous: before(0),
-      next: after(0),
-      later: after(1),
-      first: reply(0),
-      second: reply(1),
+      before: two(messages.thread, BEFORE),
+      after: two(messages.thread, AFTER),
+      replies: two(messages.post, AFTER),
     })
     .from(indexed)
     .leftJoin(messages, eq(messages.id, indexed.id))
@@ -55,22 +50,26 @@ const surroundings = prepared((db) =>
 );
 
 const scope = sql<string>`coalesce(${messages.chat}, ${facts.scope})`;
+/** In the order of `Row`. There are hundreds of these in a search, and as objects they would take twice as long. */
+const COLUMNS = {
+  key: indexed.key,
+  id: indexed.id,
+  time: indexed.time,
+  terms: indexed.terms,
+  length: indexed.length,
+  keptAt: sql`coalesce(${messages.storedAt}, ${facts.checkedAt})`,
+  uses: sql`coalesce(${uses.count}, 0)`,
+  usedAt: sql`coalesce(${uses.lastAt}, 0)`,
+  chat: messages.chat,
+  thread: messages.thread,
+  post: messages.post,
+  author: messages.author,
+};
+type Row = [number, string, number, string, number, number, number, number, ...(string | null)[]];
+
 const audible = prepared((db) =>
   db
-    .select({
-      ...{
-        key: indexed.key,
-        id: indexed.id,
-        kind: indexed.kind,
-        time: indexed.time,
-        terms: indexed.terms,
-        length: indexed.length,
-      },
-      ...{ chat: messages.chat, thread: messages.thread, post: messages.post, author: messages.author },
-      keptAt: sql<number>`coalesce(${messages.storedAt}, ${facts.checkedAt})`,
-      uses: uses.count,
-      usedAt: uses.lastAt,
-    })
+    .select(COLUMNS)
     .from(indexed)
     .leftJoin(messages, eq(messages.id, indexed.id))
     .leftJoin(facts, eq(facts.id, indexed.id))
@@ -84,44 +83,44 @@ interface Wanted {
   frozen: boolean;
 }
 
+const inOrder = (ids: string | null): string[] => ids?.split(" ").sort() ?? [];
+
 /** The items under some keys that the audience may hear, and the talk around those. */
 export async function candidatesAt(db: Db, audience: Audience, keys: number[], wanted: Wanted): Promise<Candidate[]> {
   const except = new Set(wanted.except);
-  const idsIn = (rows: Record<string, string | null>[]) => new Set(rows.flatMap((row) => Object.values(row)));
-  const asked = (await surroundings(db).all({ keys: list(keys) })).filter(({ id }) => !except.has(id));
-  const ids = [...idsIn(asked)].filter((id): id is string => id !== null && !except.has(id));
-  if (ids.length === 0) return [];
+  const stretches = (await surroundings(db).all({ keys: list(keys) }))
+    .filter(({ id }) => !except.has(id))
+    .flatMap(({ id, before, after, replies }) => [
+      { seed: id, ids: [...inOrder(before), id, ...inOrder(after)] },
+      { seed: id, ids: [id, ...inOrder(replies)] },
+    ]);
+  if (stretches.length === 0) return [];
+  const ids = new Set(stretches.flatMap((stretch) => stretch.ids.filter((id) => !except.has(id))));
 
-  const byId = new Map<string | null | undefined, Candidate>();
+  const byId = new Map<string | undefined, Candidate>();
   const byBranch = new Map<string, Candidate>();
-  for (const row of await audible(db).all({ ...audience, ids: list(ids) })) {
-    const { key, id, kind, time, terms, length, keptAt, chat } = row;
-    const use = { count: row.uses ?? 0, lastAt: row.usedAt ?? 0 };
-    const temperature = temperatureOf({ time, keptAt, use }, wanted.now);
+  for (const row of await audible(db).values({ ...audience, ids: list(ids) })) {
+    const [key, id, time, terms, length, keptAt, count, lastAt, chat, thread, post, author] = row as Row;
+    const temperature = temperatureOf({ time, keptAt, use: { count, lastAt } }, wanted.now);
     if (temperature === "frozen" && !wanted.frozen) continue;
-    const line = chat === null ? id : `${chat} ${row.thread}`;
-    const [own, asks] = [chat !== null && row.author === null, terms.includes(` ${ASKS} `)];
+    const [kind, line] = chat === null ? (["fact", id] as const) : (["message", `${chat} ${thread}`] as const);
+    const [own, asks] = [chat !== null && author === null, terms.includes(ASKS)];
     const candidate = { key, id, kind, time, terms, length, temperature, line, own, asks };
     byId.set(id, candidate);
-    if (row.post) byBranch.set(`${chat} ${row.post}`, candidate);
+    if (post) byBranch.set(`${chat} ${post}`, candidate);
   }
 
+  const candidates = new Set<Candidate>();
   // Even the neighbours of a match that the audience may not hear would tell of it.
-  const around = asked.filter(({ id }) => byId.has(id));
-  for (const { earlier, previous, id, next, later, first, second } of around) {
-    for (const stretch of [
-      [earlier, previous, id, next, later],
-      [id, first, second],
-    ]) {
-      stretch.forEach((one, place) => {
-        const candidate = byId.get(one);
-        if (!candidate) return;
-        candidate.previous ??= byId.get(stretch[place - 1]);
-        candidate.earlier ??= byId.get(stretch[place - 2]);
-      });
-    }
+  for (const stretch of stretches.filter(({ seed }) => byId.has(seed))) {
+    stretch.ids.forEach((id, place) => {
+      const candidate = byId.get(id);
+      if (!candidate) return;
+      candidate.previous ??= byId.get(stretch.ids[place - 1]);
+      candidate.earlier ??= byId.get(stretch.ids[place - 2]);
+      candidate.root = byBranch.get(candidate.line);
+      candidates.add(candidate);
+    });
   }
-  const candidates = [...idsIn(around)].flatMap((id) => byId.get(id) ?? []);
-  for (const candidate of candidates) candidate.root = byBranch.get(candidate.line);
-  return candidates;
+  return [...candidates];
 }

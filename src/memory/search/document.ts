@@ -58,8 +58,10 @@ export function documentOf(item: Item): { terms: string; length: number; languag
 
 /** How often a term or mark stands in a document's `terms`. */
 export function countIn(terms: string, term: string): number {
-  const spaced = ` ${term} `;
   let count = 0;
-  for (let at = terms.indexOf(spaced); at >= 0; at = terms.indexOf(spaced, at + 1)) count++;
+  // Looking for the spaces too would stop at every one of them.
+  for (let at = terms.indexOf(term); at >= 0; at = terms.indexOf(term, at + term.length)) {
+    if (terms[at - 1] === " " && terms[at + term.length] === " ") count++;
+  }
   return count;
 }

@@ -77,9 +77,10 @@ function unspacedTerms(run: string): Term[] {
     const characters = [...word];
     const alone = characters.length === 1;
     const fillers = [before, word].filter(isFiller).length;
-    if (before && fillers < 2) {
+    const strays = alone && before.length === 1;
+    if (before && fillers < (strays ? 2 : 1)) {
       // Two stray characters are most often a name or a new word.
-      const unknown = fillers === 0 && alone && before.length === 1;
+      const unknown = fillers === 0 && strays;
       const weight = unknown ? 1 : fillers > 0 ? WEIGHT.acrossFiller : WEIGHT.across;
       terms.push(pair(`${[...before].at(-1)}${characters[0]}`, weight, unknown));
     }

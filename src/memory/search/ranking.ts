@@ -26,7 +26,7 @@ interface Match {
 }
 
 const sumOf = (numbers: number[]): number => numbers.reduce((sum, one) => sum + one, 0);
-const has = (candidate: Candidate, mark: string): boolean => candidate.terms.includes(` ${mark} `);
+const has = (candidate: Candidate, mark: string): boolean => countIn(candidate.terms, mark) > 0;
 
 /**
  * Scores candidates as a share of the question's weight, so that the scores of two questions compare. `closeness` is

@@ -46,7 +46,7 @@ const factsWithIds = prepared((db) =>
 );
 
 /** How many matches are scored in full, with the talk around them. More gain nothing. */
-const SEEDS = { asked: 40, unasked: 12 };
+const SEEDS = { asked: 30, unasked: 12 };
 /** Unasked, a hit must score this share of the best one. */
 const LEAST_SHARE = 0.4;
 /** What each query but its best adds to an item that several find. */

@@ -1,7 +1,7 @@
 import type { Db } from "../../store/db.ts";
 import { keysWith } from "./fts5.ts";
 import { FACT } from "./marks.ts";
-import type { Question } from "./question.ts";
+import type { Question, Term } from "./question.ts";
 import { type Shelf, totalOf } from "./shelves.ts";
 
 /** A question, weighed against what the audience's chats hold. Its terms' weights now include their rarity. */
@@ -16,44 +16,60 @@ export interface Weighed extends Question {
   keysOf(term: string): number[];
 }
 
-/** Bounds the work of one question. Of a term that is commoner than its share, only the latest uses find candidates. */
-const MOST_KEYS = { inAll: 100_000, ofATerm: 12_000 };
+/**
+ * Bounds the work of one question. Of a word that is commoner than its share, only the latest uses find candidates.
+ * A part of a word finds none, and its list is wanted mostly to tell how rare it is.
+ */
+const MOST_KEYS = { inAll: 50_000, ofAWord: 8000, ofAPart: 600 };
+/** Each term is looked for on each shelf, so where there are many shelves the lightest parts of words are left out. */
+const MOST_LOOKUPS = 400;
 /** Rarity is counted as if there were this many more items, since a handful says nothing about what is rare. */
 const UNSEEN_ITEMS = 30;
 /** A name mostly says whose words are wanted, and only now and then whom they are about. */
 const NAME_WEIGHT = 0.3;
 
 export async function weigh(db: Db, held: Shelf[], question: Question): Promise<Weighed> {
-  const limit = Math.min(MOST_KEYS.ofATerm, Math.floor(MOST_KEYS.inAll / question.terms.length));
-  const wanted = [
-    ...question.terms.flatMap(({ term, speaker }) => (speaker ? [term, speaker] : term)),
+  const words = question.terms.filter(({ whole }) => whole);
+  const room = Math.max(words.length > 0 ? 0 : 1, MOST_LOOKUPS / held.length - words.length);
+  const parts = question.terms.filter(({ whole }) => !whole).slice(0, room);
+  const marks = [
+    ...[...words, ...parts].flatMap(({ speaker }) => speaker ?? []),
     ...(question.period?.marks ?? []),
     FACT,
   ];
-  const lists = await keysWith(
-    db,
-    held.map(({ key }) => key),
-    wanted,
-    limit,
-  );
-  const keysOf = (term = ""): number[] => lists[wanted.indexOf(term)] ?? [];
 
   const items = totalOf(held, "items");
   const first = Math.min(...held.map(({ firstItem }) => firstItem));
-  /** Where a list was cut short, the term is taken to have been as common before. */
-  const countOf = (keys: number[]): number => {
-    const [latest = 0, earliest = 0] = [keys[0], keys.at(-1)];
-    return keys.length < limit
-      ? keys.length
-      : Math.min(items, (limit * (latest - first + 1)) / (latest - earliest + 1));
-  };
+  const found = new Map<string, { keys: number[]; count: number }>();
+  async function lookUp(terms: string[], limit: number): Promise<void> {
+    const lists =
+      terms.length > 0
+        ? await keysWith(
+            db,
+            held.map(({ key }) => key),
+            terms,
+            limit,
+          )
+        : [];
+    lists.forEach((keys, at) => {
+      const [latest = 0, earliest = 0] = [keys[0], keys.at(-1)];
+      // Where a list was cut short, the term is taken to have been as common before.
+      const count = keys.length < limit ? keys.length : (limit * (latest - first + 1)) / (latest - earliest + 1);
+      found.set(terms[at] ?? "", { keys, count: Math.min(items, count) });
+    });
+  }
+  const termsOf = (some: Term[]): string[] => some.map(({ term }) => term);
+  await lookUp([...termsOf(words), ...marks], Math.min(MOST_KEYS.ofAWord, Math.floor(MOST_KEYS.inAll / words.length)));
+  await lookUp(termsOf(parts), MOST_KEYS.ofAPart);
+  const keysOf = (term: string): number[] => found.get(term)?.keys ?? [];
+  const countOf = (term: string): number => found.get(term)?.count ?? 0;
   const rarity = (count: number): number => Math.log(1 + (items + UNSEEN_ITEMS - count) / (count + 0.5));
 
   const speakers: string[] = [];
-  const terms = question.terms.map(({ term, weight, whole, speaker = "" }) => {
-    const count = countOf(keysOf(term));
+  const terms = [...words, ...parts].map(({ term, weight, whole, speaker = "" }) => {
+    const count = countOf(term);
     // "Deploy" stays a word, though a Deploy Bot posts now and then.
-    const named = countOf(keysOf(speaker)) > count / 2;
+    const named = countOf(speaker) > count / 2;
     if (named) speakers.push(speaker);
     return { term, weight: weight * rarity(count) * (named ? NAME_WEIGHT : 1), whole: whole && !named };
   });
