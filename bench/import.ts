@@ -42,7 +42,7 @@ const LANGUAGES = [
   },
 ];
 
-/** In order of time, so that every batch touches every chat. That is the slowest order to store. */
+/** In order of time, so that every batch touches every chat. */
 function writeMessages(file: string, { words, space }: (typeof LANGUAGES)[number]): void {
   let number = 0;
   function line(): string {

@@ -29,7 +29,7 @@ const unlinked = (text: string): string => text.replaceAll(/\[\[(?:[^[\]|]*\|)?|
 export const factPage = ({ pages }: Vault, { id, text }: Held["facts"][number]): Page =>
   pages.of("Facts", id, unlinked(text));
 
-export const casePage = ({ pages }: Vault, { id, trigger }: Held["cases"][number]): Page =>
+const casePage = ({ pages }: Vault, { id, trigger }: Held["cases"][number]): Page =>
   pages.of("Cases", id, unlinked(trigger));
 
 export const sessionPage = (vault: Vault, { id, scope, time }: Held["sessions"][number]): Page =>

@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
 
 /** An address, or else what Markdown or Obsidian would take for markup: tags, maths, comments, highlights, block ids. */
-const MARKUP = /(https?:\/\/[\w\-.~:/?#@!&'()*+,;=%]*[\w/=#-])|[\\`*_[\]<>#|~$^]|&(?=#?\w+;)|%(?=%)|(?<=%)%|=(?==)|(?<==)=/g;
+const MARKUP =
+  /(https?:\/\/[\w\-.~:/?#@!&'()*+,;=%]*[\w/=#-])|[\\`*_[\]<>#|~$^]|&(?=#?\w+;)|%(?=%)|(?<=%)%|=(?==)|(?<==)=/g;
 
 /** Somebody's words as one paragraph, in which nothing acts as markup and nothing is loaded. */
 export const literal = (text: string): string =>
