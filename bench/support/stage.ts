@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import Sqlite from "better-sqlite3";
 import { fakeModel } from "../../test/fakes/model.ts";
 import { fakeTelegram } from "../../test/fakes/telegram.ts";
 import { SAMOVAR, spawnNode } from "../../test/support/child.ts";
@@ -12,33 +13,46 @@ const PROGRAMS = { samovar: [SAMOVAR, "start"], floor: [fileURLToPath(new URL("f
 
 export type Stage = Awaited<ReturnType<typeof openStage>>;
 
-/** One bot with a fake Telegram, a model that answers at once and a working folder, all its own. Ira owns it. */
-export async function openStage(program: keyof typeof PROGRAMS) {
+/**
+ * One bot with a fake Telegram, a model that answers at once and a working folder, all its own. Ira owns it.
+ * `settings` go over those of the fakes.
+ */
+export async function openStage(program: keyof typeof PROGRAMS, settings: Record<string, string | undefined> = {}) {
   const [telegram, model] = await Promise.all([fakeTelegram(), fakeModel()]);
   const people = ["Ira", "Max", "Lin", "Noor", "Tomás"].map((name) => telegram.person(name));
   const [ira] = people;
   const group = telegram.group("Launch", people);
   const cwd = mkdtempSync(join(tmpdir(), "samovar-bench-"));
-  const env = { ...telegram.env, ...model.env, SAMOVAR_OWNERS: ira.id };
+  const env = { ...telegram.env, ...model.env, SAMOVAR_OWNERS: ira.id, ...settings };
   let child: ReturnType<typeof spawnNode> | undefined;
 
   const callSince = (index: number, method: string) =>
     telegram.calls.slice(index).find((call) => call.method === method);
 
   /** Times come from the fakes' own records, so the pace of looking does not enter them. */
-  async function until<T>(found: () => T | undefined): Promise<T> {
-    const deadline = Date.now() + 30_000;
+  async function until<T>(found: () => T | undefined, { patienceMs = 30_000, everyMs = 10 } = {}): Promise<T> {
+    const deadline = Date.now() + patienceMs;
     while (!found()) {
       if (!child?.alive || Date.now() > deadline) throw new Error(`${program} is stuck. ${child?.printed.stderr}`);
-      await sleep(10);
+      await sleep(everyMs);
     }
     return found();
   }
 
   return {
     telegram,
+    model,
     people,
     group,
+    until,
+    query(sql: string) {
+      const sqlite = new Sqlite(join(cwd, "data", "samovar.db"), { readonly: true });
+      try {
+        return sqlite.prepare(sql).all();
+      } finally {
+        sqlite.close();
+      }
+    },
     /** Milliseconds from spawning to the first poll. */
     async start() {
       await child?.kill("SIGTERM");
