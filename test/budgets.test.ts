@@ -3,6 +3,7 @@ import { DAY } from "../src/core/clock.ts";
 import { startOfDay } from "../src/core/time.ts";
 import { amountOf } from "../src/model/budget/amounts.ts";
 import { call, probe } from "./support/scripts.ts";
+import { TABLE } from "./support/table.ts";
 import { gate, PLATFORMS, startTeam } from "./support/team.ts";
 
 const start = (env = {}, more = {}) => startTeam(PLATFORMS.Telegram, { env, ...more });
@@ -144,11 +145,14 @@ it("gives background work the fast tier and half the day at most", async () => {
 it("shows spending by skill and person, with the cache hit rate, to admins alone", async () => {
   const team = await start({}, { yaml: "prices: {Fake-Model: {input: 10, cached: 1, output: 0}}" });
   const usage = { prompt_tokens: 10_000, completion_tokens: 0, prompt_tokens_details: { cached_tokens: 5000 } };
-  team.model.on(() => true, { json: { stance: "a", reasons: "b", risk: "c", summary: "d", dissent: "e" }, usage });
+  team.model.on(
+    () => true,
+    (request) => ({ json: TABLE[request.schema]?.(request) ?? "Hello", usage }),
+  );
   await team.inGroup(team.max, "/roundtable Tea or coffee?");
   await team.inGroup(team.lin, "@bot hello");
   expect(await team.inPrivate(team.ira, "/usage")).toMatch(
-    /60,000 tokens, \$0\.33, in 6 model calls.*50%.*roundtable: 50,000.*chat: 10,000.*Max: 50,000.*Lin: 10,000/s,
+    /110,000 tokens, \$0\.6[01], in 11 model calls.*50%.*roundtable: 100,000.*chat: 10,000.*Max: 100,000.*Lin: 10,000/s,
   );
   expect(await team.inPrivate(team.lin, "/usage week")).toMatch(/^Your usage in the last 7 days\n10,000 tokens[^M]*$/);
 });

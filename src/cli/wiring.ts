@@ -6,6 +6,7 @@ import type { ReadPage } from "../agents/pages.ts";
 import { personasCommand } from "../agents/persona-command.ts";
 import { answerCommand } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
+import { assignment } from "../agents/specialist.ts";
 import { forget, retain } from "../automation/forgetting.ts";
 import { sessionFactsHook } from "../automation/session-facts.ts";
 import { sessionLogHook } from "../automation/session-log.ts";
@@ -65,10 +66,13 @@ import { anotherRound } from "../workflows/roundtable/another-round.ts";
 import { ask } from "../workflows/roundtable/ask.ts";
 import { roundtableAction } from "../workflows/roundtable/deciding.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
+import { sprintAction } from "../workflows/sprint/actions.ts";
+import { publication, revision } from "../workflows/sprint/afterwards.ts";
+import { sprint } from "../workflows/sprint/sprint.ts";
 import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
-export const SKILL_WORKFLOWS = ["roundtable", "ask", "distil", "audit", "postmortem"];
+export const SKILL_WORKFLOWS = ["roundtable", "sprint", "ask", "distil", "audit", "postmortem"];
 
 /** What whoever starts the bot may add to it. */
 export interface Extras {
@@ -159,6 +163,7 @@ export function wire(
       distilAction(services),
       fetchAction(services),
       roundtableAction(services),
+      sprintAction(services),
       ...card.actions,
       ...endingActions,
     ],
@@ -183,6 +188,10 @@ export function wire(
     roundtable: roundtable(services, readPage),
     round: anotherRound(services, readPage),
     ask: ask(services),
+    sprint: sprint(gateway),
+    assignment: assignment(gateway),
+    revision: revision(gateway),
+    publication: publication(gateway),
     distil: distil(services),
     audit: audit(services, readPage),
     postmortem: postmortem(services),

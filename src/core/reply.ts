@@ -14,6 +14,8 @@ export interface Button {
 export interface TextFile {
   name: string;
   text: string;
+  /** How `text` holds the file's bytes, if not as UTF-8. */
+  encoding?: "base64";
 }
 
 /** What any channel can render. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Services } from "../agents/services.ts";
 import { SECOND } from "../core/clock.ts";
-import { paragraphs } from "../core/markdown/write.ts";
+import { paragraphs, plainOf } from "../core/markdown/write.ts";
 import { firstWord } from "../core/text.ts";
 import { type Action, action, type Command, holds } from "../people/call.ts";
 import { findChat, isAdmin } from "../people/directory.ts";
@@ -74,7 +74,7 @@ export function commandTool(services: Services, commands: Command[]): { tool: To
         if (!answer) return { text: "It has run, and the asker has its answer." };
         const seen = changes || answer.buttons ? "\n(The asker has been shown this. Do not repeat it.)" : "";
         return {
-          text: answer.markdown.replaceAll(/\\(?=[!-~])/g, "") + seen,
+          text: plainOf(answer) + seen,
           sources: answer.sources,
           outside: answer.sources?.some(({ outside }) => outside),
         };

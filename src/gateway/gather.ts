@@ -21,12 +21,14 @@ export interface Gathered {
   /** Framed as outside content. */
   files: string[];
   images: Attachment[];
+  /** Files that were left unread, for a skill that takes them as they are. */
+  kept: Attachment[];
   /** A line for each thing that could not be read, or not in full. */
   remarks: Text[];
 }
 
 /** Takes no step for a message that is only text. */
-export async function gather(services: Services, run: Run, message: Message): Promise<Gathered> {
+export async function gather(services: Services, run: Run, message: Message, keepsFiles = false): Promise<Gathered> {
   const { db, clock, model, voices } = services;
   const parts = message.album
     ? await run.step("collect the album", (step) => album(message.album ?? "", step.signal))
@@ -35,10 +37,13 @@ export async function gather(services: Services, run: Run, message: Message): Pr
     text: parts.flatMap((part) => part.text || []).join("\n"),
     files: [],
     images: [],
+    kept: [],
     remarks: [],
   };
   const own = parts.flatMap((part) => part.attachments ?? []);
-  const attachments = [...own, ...(message.quote?.attachments ?? [])];
+  const all = [...own, ...(message.quote?.attachments ?? [])];
+  gathered.kept = keepsFiles ? all.filter(({ kind }) => kind !== "voice") : [];
+  const attachments = all.filter((attachment) => !gathered.kept.includes(attachment));
   if (attachments.length === 0) return gathered;
 
   const { words } = await voices.scene(db, run.origin);
@@ -56,7 +61,8 @@ export async function gather(services: Services, run: Run, message: Message): Pr
     if (!("text" in reading)) continue;
     extracts.push(reading.text);
     // The asker's own voice is their question. Anyone else's is outside content, like a file.
-    if (reading.as === "speech" && index < own.length) gathered.text = `${gathered.text}\n${reading.text}`.trim();
+    if (reading.as === "speech" && own.some((attachment) => attachment === wanted[index]))
+      gathered.text = `${gathered.text}\n${reading.text}`.trim();
     else gathered.files.push(outside(reading.as === "speech" ? "voice note" : `file ${reading.name}`, reading.text));
   }
   if (attachments.length > wanted.length) gathered.remarks.push(words.turn.unread.tooMany(MOST_ATTACHMENTS));

@@ -6,8 +6,8 @@ import { type Command, holds } from "../people/call.ts";
 
 type Entry = { name: string; description: string };
 
-/** With the roundtable, the eight that menus show. */
-const FEATURED: Command["name"][] = ["note", "me", "inbox", "new", "stop", "settings", "help"];
+/** With the roundtable and the sprint, the eight that menus show. */
+const FEATURED: Command["name"][] = ["search", "remember", "inbox", "stop", "settings", "help"];
 
 const skillEntries = ({ skills }: Library, language: Language, words: Words): Entry[] =>
   skills
@@ -18,7 +18,7 @@ const commandEntries = (names: Command["name"][], words: Words): Entry[] =>
   names.map((name) => ({ name, description: words.commands[name] }));
 
 export const menu = (library: Library, language: Language, words: Words): Entry[] => [
-  ...skillEntries(library, language, words).filter(({ name }) => name === "roundtable"),
+  ...skillEntries(library, language, words).filter(({ name }) => name === "roundtable" || name === "sprint"),
   ...commandEntries(FEATURED, words),
 ];
 

@@ -28,7 +28,7 @@ const SLASHED =
 
 /** "Roundtable was a waste of time" is talk about a skill, and no request for it. */
 const ABOUT_IT =
-  /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
+  /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?|planning|review is|retro\w*|ends|starts)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
 
 export const isSlashed = (text: string): boolean => SLASHED.test(text);
 

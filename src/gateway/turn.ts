@@ -32,7 +32,7 @@ export const turn =
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
 
     if (!model.configured && !skill?.workflow) throw new Failure({ kind: "noModel" });
-    const gathered = await gather(gateway, run, message);
+    const gathered = await gather(gateway, run, message, skill?.takesFiles);
     const { text, files, images, remarks } = gathered;
     if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
 
@@ -58,7 +58,11 @@ export const turn =
     }
 
     if (skill?.workflow && route.to === "skill") {
-      const asked: SkillInput = { input: route.input || (message.quote?.text ?? ""), context };
+      const asked: SkillInput = {
+        input: route.input || (message.quote?.text ?? ""),
+        context,
+        attachments: gathered.kept,
+      };
       const workflow = skill.workflow;
       return run.step("start the skill", (step) =>
         db.atomically(async (tx) => {

@@ -91,6 +91,7 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
       return {
         prompt: Math.min(window - answer, (tokensLeft - answer) / BYTES_PER_TOKEN),
         answer,
+        left: tokensLeft,
         tight: share >= NEAR,
       };
     },

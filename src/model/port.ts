@@ -33,6 +33,8 @@ export interface Room {
   /** Tokens, as `estimateTokens` counts them. May be negative. */
   prompt: number;
   answer: number;
+  /** Tokens that the tightest budget has left. */
+  left: number;
   /** A budget is nearly spent. */
   tight: boolean;
 }

@@ -1,8 +1,11 @@
 import type { Context } from "../agents/context.ts";
+import type { Attachment } from "../core/event.ts";
 
 /** What every workflow that a skill is bound to starts with. */
 export interface SkillInput {
   /** What followed the skill's name. */
   input: string;
   context: Context;
+  /** Only for a skill that takes files as they are. */
+  attachments?: Attachment[];
 }

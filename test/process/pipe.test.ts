@@ -19,7 +19,7 @@ it("answers piped lines in order, and exits once their work is done", async () =
   model.on("second", "Two.");
   const { code, stdout, stderr } = await site.run("chat", {}, "first\r\n\nsecond\nroundtable Postgres or SQLite?");
   expect([code, stderr]).toEqual([0, ""]);
-  expect(stdout).toMatch(/^One\.\n\nTwo\.\n\nRoundtable: Postgres or SQLite\?.*Dissent: OK\.\n\n$/s);
+  expect(stdout).toMatch(/^One\.\n\nTwo\.\n\nRoundtable: .*Recommendation: .*Full record\n\n$/s);
   expect(site.output()).not.toContain(model.env.OPENAI_API_KEY);
 });
 

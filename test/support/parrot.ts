@@ -8,15 +8,28 @@ export function parrot(model) {
     if (schema.anyOf) return null;
     if (schema.type === "object")
       return Object.fromEntries(Object.entries(schema.properties).map(([name, part]) => [name, fill(part, text)]));
-    return { string: text, array: schema.items && [fill(schema.items, text)], integer: 1, number: 1, boolean: false }[
-      schema.type
-    ];
+    return {
+      string: text,
+      array:
+        schema.items &&
+        (schema.items.type === "integer" ? [] : Array(schema.minItems ?? 1).fill(fill(schema.items, text))),
+      integer: 1,
+      number: 1,
+      boolean: false,
+    }[schema.type];
   };
   model.on(
     () => true,
     (request) => {
       const { schema, body, last } = request;
       if (schema) return { json: fill(body.response_format.json_schema.schema, gossip(request)) };
+      if (last.includes("Your task:"))
+        return {
+          toolCalls: [
+            call("search", { query: "walrus" }),
+            call("write_file", { path: "page.md", text: gossip(request) }),
+          ],
+        };
       const [, name, input] = /use the tool (\w+) (.*)$/.exec(last) ?? [];
       return name
         ? { toolCalls: [call(name, JSON.parse(input))] }

@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -12,6 +12,7 @@ import { MIB } from "../../src/tools/workspace/limits.ts";
 import { runSandboxed } from "../../src/tools/workspace/sandbox.ts";
 import { workspaceTools } from "../../src/tools/workspace/tools.ts";
 import { workspaces } from "../../src/tools/workspace/workspace.ts";
+import { hasSandbox } from "../support/sandbox.ts";
 
 let top: string;
 let workspace: ReturnType<ReturnType<typeof workspaces>["open"]>;
@@ -43,10 +44,7 @@ function bot(script) {
   return child;
 }
 
-// CI must run these. Elsewhere they are skipped where bubblewrap is not installed.
-const canRun = process.platform === "linux" && (Boolean(process.env.CI) || !spawnSync("bwrap", ["--version"]).error);
-
-describe.runIf(canRun)("the sandbox", () => {
+describe.runIf(hasSandbox)("the sandbox", () => {
   async function setUp() {
     top = await mkdtemp(join(tmpdir(), "samovar-sandbox-"));
     // Open to all, so that only the sandbox stands between a command and these files.

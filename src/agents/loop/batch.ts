@@ -138,6 +138,7 @@ export function record(task: Task, call: Call, { doubt, ...result }: Outcome): v
 function succeed(task: Task, call: Call, text: string): void {
   const { tool, input, nature } = call.action;
   task.rounds.push({ role: "tool", callId: call.callId, text });
+  if (nature.url) task.fetched.push(nature.url);
   if (tool === planTool.name) task.plan = PlanInput.parse(input).steps;
   if (nature.reach !== "run") task.succeeded[call.fingerprint] = `Done already, and not repeated:\n${text}`;
   // A command that failed is a different call once the files that it runs on have changed.

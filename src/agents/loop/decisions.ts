@@ -31,7 +31,7 @@ export async function putToPeople(
     300,
   );
   for (const [index, { action, doubt, held }] of task.pending.entries()) {
-    const id = idOf(run, index);
+    const id = idOf(run, task.asked + index);
     const shown = doubt.because === "heldResult" ? (held?.text ?? "") : exactly(action.input);
     const needsAdmin = action.nature.risk === "dangerous" && doubt.because !== "unknown";
     const question = {
@@ -58,7 +58,8 @@ export async function awaitDecisions(
   show: ShowWork,
 ): Promise<void> {
   const { db, runs } = equipped;
-  const open = new Map(task.pending.splice(0).map((pending, index) => [idOf(run.id, index), pending]));
+  const open = new Map(task.pending.splice(0).map((pending, index) => [idOf(run.id, task.asked + index), pending]));
+  task.asked += open.size;
   while (open.size > 0) {
     const decision = await run.waitFor<Decision>(DECISION, deadline);
     const pending = decision && open.get(decision.id);

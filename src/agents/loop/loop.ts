@@ -63,7 +63,7 @@ async function think(equipped: Equipped, step: Step, task: Task, watcher: Watche
   const { messages, maxTokens } = await promptOf(equipped, step, task);
   const tools = await offersFor(equipped, task, step);
   const completion = await watcher.thinking(step, (onText) =>
-    model.chat(step, { tier: task.tier, maxTokens, messages, tools, onText }),
+    model.chat(step, { tier: task.tier, model: task.model, maxTokens, messages, tools, onText }),
   );
   step.trace({
     reason:

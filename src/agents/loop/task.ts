@@ -18,6 +18,7 @@ export interface Task {
   /** The MCP servers are granted to the chat, unless this names a specialist. */
   specialist?: string;
   tier: Tier;
+  model?: string;
   /** The cap on its first answer. Later ones are worked out from what is left. */
   answerTokens: number;
   /** What the task starts from. `images` belong to its last message. */
@@ -29,6 +30,8 @@ export interface Task {
   /** What it has recalled, and so may cite. */
   evidence: Evidence[];
   exposure: Exposure;
+  /** The addresses that it has read. */
+  fetched: string[];
   /** MCP tools that it has asked for. */
   loaded: ToolOffer[];
   plan: Plan;
@@ -43,6 +46,8 @@ export interface Task {
   /** What a tool wants said in place of an answer. */
   card?: Reply;
   spent: Spent;
+  /** How many calls have gone to a person. */
+  asked: number;
   /** How many runs have handed it on. */
   handovers: number;
 }
@@ -72,6 +77,7 @@ export const newTask = (
     | "grants"
     | "specialist"
     | "tier"
+    | "model"
     | "answerTokens"
     | "opening"
     | "images"
@@ -90,6 +96,8 @@ export const newTask = (
     succeeded: {},
     pending: [],
     handovers: 0,
+    asked: 0,
+    fetched: [],
     spent: { ...NOTHING_SPENT },
   },
 });

@@ -32,9 +32,13 @@ export function outlet(client: Client, { channelOf }: Directory): Outlet {
     async remove(chat, ts) {
       await client.chat.delete({ channel: await channelOf(chat), ts }).catch(refuse);
     },
-    async upload(to, { name, text }) {
+    async upload(to, { name, text, encoding }) {
       // Slack refuses an empty file.
-      const upload = { channel_id: await channelOf(to.chat), filename: name, file: Buffer.from(text || "\n") };
+      const upload = {
+        channel_id: await channelOf(to.chat),
+        filename: name,
+        file: Buffer.from(text || "\n", encoding),
+      };
       await client.filesUploadV2(to.thread ? { ...upload, thread_ts: to.thread } : upload).catch(refuse);
     },
     async typing({ chat, thread }) {

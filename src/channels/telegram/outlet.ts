@@ -60,9 +60,9 @@ export function outlet(api: Api, log: Log): Outlet {
       await api.deleteMessage(numberOf(chat), Number(post)).catch(refuse);
     },
 
-    async upload(to, { name, text }) {
+    async upload(to, { name, text, encoding }) {
       // grammY writes the name into a header unquoted, and Telegram refuses an empty file.
-      const file = new InputFile(Buffer.from(text || "\n"), name.replaceAll(/[\p{Cc}";\\/]/gu, "_"));
+      const file = new InputFile(Buffer.from(text || "\n", encoding), name.replaceAll(/[\p{Cc}";\\/]/gu, "_"));
       await api.sendDocument(numberOf(to.chat), file, topicOf(to)).catch(refuse);
     },
 

@@ -112,7 +112,7 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     async upload(_to, file) {
       const path = join(folder, `${clock.now()}-${basename(file.name)}`);
       await mkdir(folder, { recursive: true });
-      await writeFile(path, file.text);
+      await writeFile(path, file.text, file.encoding);
       print(`📎 ${path}`);
     },
     typing: async () => {},

@@ -53,3 +53,6 @@ export const link = (label: Piece, url: string): Text => ({
 });
 
 export const numbered = (pieces: Piece[]): Text => lines(...pieces.map((piece, index) => md`${index + 1}. ${piece}`));
+
+/** For where no markup is shown: the same words without the escapes that `md` added. */
+export const plainOf = ({ markdown }: Text): string => markdown.replaceAll(/\\([!-~])/g, "$1");

@@ -12,6 +12,7 @@ import { groups } from "./groups.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
 import { settings } from "./settings.ts";
+import { sprint } from "./sprint.ts";
 import { tools } from "./tools.ts";
 import { trouble } from "./trouble.ts";
 import { turn } from "./turn.ts";
@@ -42,6 +43,7 @@ const topics = {
   audit,
   postmortem,
   work,
+  sprint,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

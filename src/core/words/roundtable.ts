@@ -20,6 +20,7 @@ export const roundtable = english(({ cmd }) => ({
   nextStep: "Next step",
 
   options: "Options",
+  somethingElse: "Something else",
   known: "Known",
   stance: "Opening stance",
   confidences: { low: "low confidence", medium: "medium confidence", high: "high confidence" },
@@ -82,6 +83,7 @@ export const roundtable = english(({ cmd }) => ({
   nextStep: "下一步",
 
   options: "选项",
+  somethingElse: "其他做法",
   known: "已知",
   stance: "最初立场",
   confidences: { low: "把握低", medium: "把握中等", high: "把握高" },

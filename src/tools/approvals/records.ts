@@ -1,4 +1,4 @@
-import { and, asc, count, eq, gt, or, sql } from "drizzle-orm";
+import { and, asc, count, eq, gt, like, or, sql } from "drizzle-orm";
 import { type Audience, heard } from "../../people/audience.ts";
 import { isAdmin, type PersonRow } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
@@ -15,11 +15,12 @@ export const pendingApproval = (db: Db, id: string): Promise<Approval | undefine
     .where(and(eq(approvals.id, id), isPending))
     .get();
 
+/** Those of a run and of its children. */
 export const pendingIn = (db: Db, run: string): Promise<Approval[]> =>
   db
     .select()
     .from(approvals)
-    .where(and(eq(approvals.run, run), isPending));
+    .where(and(or(eq(approvals.run, run), like(approvals.run, `${run}/%`)), isPending));
 
 /** Undefined if it has been decided, so the first decision wins. */
 export async function changePending(db: Db, id: string, changes: Partial<Approval>): Promise<Approval | undefined> {

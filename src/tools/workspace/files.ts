@@ -67,7 +67,15 @@ async function atFile<T>(
   }
 }
 
-export const readText = (folder: string, path: string, limits: WorkspaceLimits): Promise<string> =>
+export const isText = (bytes: Buffer): boolean => !bytes.includes(0) && isUtf8(bytes);
+
+export async function readText(folder: string, path: string, limits: WorkspaceLimits): Promise<string> {
+  const bytes = await readBytes(folder, path, limits);
+  if (!isText(bytes)) throw refusal(path, "is binary, not UTF-8 text");
+  return bytes.toString();
+}
+
+export const readBytes = (folder: string, path: string, limits: WorkspaceLimits): Promise<Buffer> =>
   atFile(folder, path, "refuse", async (parent, name) => {
     // Without O_NONBLOCK, opening a FIFO waits for a writer for ever.
     const file = await open(`${parent}/${name}`, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
@@ -79,9 +87,7 @@ export const readText = (folder: string, path: string, limits: WorkspaceLimits):
       }
       // Only as much as was checked, since a command may be appending.
       const { buffer, bytesRead } = await file.read(Buffer.alloc(stats.size), 0, stats.size, 0);
-      const bytes = buffer.subarray(0, bytesRead);
-      if (bytes.includes(0) || !isUtf8(bytes)) throw refusal(path, "is binary, not UTF-8 text");
-      return bytes.toString();
+      return buffer.subarray(0, bytesRead);
     } finally {
       await file.close();
     }

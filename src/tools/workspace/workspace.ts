@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat, mkdir, readdir, rmdir, unlink, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { readText, writeWhole } from "./files.ts";
+import { readBytes, readText, writeWhole } from "./files.ts";
 import { WORKSPACE_LIMITS, type WorkspaceLimits } from "./limits.ts";
 import { ignoreGone, walk } from "./tree.ts";
 
@@ -13,6 +13,7 @@ export interface Workspace {
   write(path: string, content: string | Uint8Array): Promise<void>;
   /** UTF-8 text. A missing, binary or huge file is a `ToolError`. */
   read(path: string): Promise<string>;
+  bytes(path: string): Promise<Buffer>;
   /** Every plain file at any depth, in order of path. */
   list(): Promise<{ path: string; bytes: number }[]>;
 }
@@ -51,6 +52,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
           return written;
         },
         read: async (path) => readText(await folder(), path, limits),
+        bytes: async (path) => readBytes(await folder(), path, limits),
         async list() {
           const files: { path: string; bytes: number }[] = [];
           await walk(await folder(), ({ path, stats }) => stats.isFile() && files.push({ path, bytes: stats.size }));

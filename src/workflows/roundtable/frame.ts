@@ -4,6 +4,7 @@ import type { Persona } from "../../agents/personas.ts";
 import { personaCalled } from "../../agents/personas.ts";
 import { background, OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import { fold } from "../../core/text.ts";
+import type { Words } from "../../core/words/index.ts";
 import { glimpse } from "../../memory/citation.ts";
 import type { Model } from "../../model/port.ts";
 import type { Step } from "../../runs/port.ts";
@@ -43,6 +44,7 @@ export async function frame(
   personas: Persona[],
   topic: string,
   context: Context,
+  words: Words,
 ): Promise<{ frame: Frame; panel: Persona[]; ask?: string }> {
   step.trace({ sources: context.sources });
   const listed = personas.map(({ id, description }) => `${id}: ${description}`).join("\n");
@@ -60,7 +62,11 @@ export async function frame(
   // Sorted, since people name their favourite first.
   const distinct = [...new Map(options.map((option) => [fold(option), glimpse(option, 80)])).values()].sort();
   return {
-    frame: { question: glimpse(question, 300), options: distinct, facts: facts.map((fact) => glimpse(fact, 300)) },
+    frame: {
+      question: glimpse(question, 300),
+      options: distinct.length > 1 ? distinct : [...distinct, words.roundtable.somethingElse],
+      facts: facts.map((fact) => glimpse(fact, 300)),
+    },
     panel: picked.length >= SEATS.fewest ? picked : [...new Set([...picked, ...personas])].slice(0, SEATS.usual),
     ask: clarity === "vague" && ask && !NAMES_ITS_OPTIONS.test(topic) ? ask : undefined,
   };

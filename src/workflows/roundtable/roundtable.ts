@@ -50,7 +50,7 @@ export const roundtable =
     const framing = (asked: string) =>
       run.step("frame", async (step) => {
         await show(services, run, words, words.roundtable.framing);
-        return frame(model, step, table ?? personas, asked, context);
+        return frame(model, step, personas, asked, context, words);
       });
     const sources = [...context.sources];
     let framed = await framing(topic);

@@ -1,0 +1,192 @@
+import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { progressCard } from "../../agents/progress.ts";
+import { askTheAsker } from "../../agents/question.ts";
+import { Failure } from "../../core/errors.ts";
+import type { Attachment } from "../../core/event.ts";
+import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
+import type { Reply } from "../../core/reply.ts";
+import { fold } from "../../core/text.ts";
+import type { Words } from "../../core/words/index.ts";
+import { glimpse, shakyAmong, withCaveat } from "../../memory/citation.ts";
+import { markWork } from "../../memory/works.ts";
+import { answerOf } from "../../outbox/address.ts";
+import type { Run, Workflow } from "../../runs/port.ts";
+import { linksIn } from "../../tools/consent.ts";
+import type { SkillInput } from "../skill-input.ts";
+import { button } from "./actions.ts";
+import { build, fix } from "./build.ts";
+import { agreeContract } from "./contract.ts";
+import { deliver } from "./deliver.ts";
+import { allFiles, shown, TASK_LIST, takeIn } from "./files.ts";
+import { estimateOf, plan, taskList } from "./plan.ts";
+import { phaseLine, report } from "./progress.ts";
+import { review } from "./review.ts";
+import { makersOf, type Sprint, specialistFor } from "./state.ts";
+
+const MOST_QUESTIONS = 2;
+const MOST_FIXES = 2;
+const MOST_REVIEWERS = 4;
+const FILE_TOKENS = 1500;
+const AGREES = /^(approved?|yes|ok(ay)?|go( ahead)?|lgtm|looks good|批准|同意|好的?|可以)[.!。！]*$/;
+const REFUSES = /^(reject(ed)?|no|cancel|拒绝|不要|取消)[.!。！]*$/;
+
+export const sprint =
+  (equipped: Equipped): Workflow<SkillInput> =>
+  async (run, asked) => {
+    const { db, model, outbox, voices } = equipped;
+    const { words } = await voices.scene(db, run.origin);
+    const giveUp = (reply: Reply): Promise<void> =>
+      run.step("say", () =>
+        db.atomically(async (tx) => {
+          await markWork(tx, run.id, "failed");
+          await outbox.post(tx, answerOf(run), reply);
+        }),
+      );
+    if (!model.configured) throw new Failure({ kind: "noModel" });
+    if (!asked.input) return giveUp(words.sprint.usage);
+
+    const state = await check(equipped, run, asked, words);
+    if (!state) return giveUp(words.work.unanswered);
+    const ruling = await agreePlan(equipped, run, state, words);
+    if (ruling !== "approve") return giveUp(ruling ? words.sprint.rejected : words.work.unanswered);
+    await finish(equipped, run, state);
+  };
+
+/** From the build to the case. */
+export async function finish(equipped: Equipped, run: Run, state: Sprint): Promise<void> {
+  await build(equipped, run, state);
+  const built = state.jobs.filter(({ status }) => status === "done");
+  while (built.length > 0) {
+    await report(equipped, run, state, "review");
+    await review(equipped, run, state, built);
+    if (state.fixes === MOST_FIXES || state.defects.every(({ severity }) => severity === "minor")) break;
+    await report(equipped, run, state, "fix");
+    await fix(run, state, built);
+  }
+  await deliver(equipped, run, state);
+}
+
+/** Takes attachments into a sprint's workspace, and says at once what it could not. */
+export const receive = (
+  equipped: Equipped,
+  run: Run,
+  workspace: string,
+  attachments: Attachment[] = [],
+  words: Words,
+): Promise<Sprint["given"]> =>
+  run.step("take in the files", async (step) => {
+    const { given, remarks } = await takeIn(equipped, step, equipped.workspaces.open(workspace), attachments, words);
+    if (remarks.length > 0)
+      await equipped.outbox.post(equipped.db, { ...run.origin, key: step.key }, lines(...remarks));
+    return given;
+  });
+
+/** Fixes the contract, asking for what is missing. Undefined if the asker never answers. */
+async function check(
+  equipped: Equipped,
+  run: Run,
+  { input, context, attachments }: SkillInput,
+  words: Words,
+): Promise<Sprint | undefined> {
+  const { db, model, outbox, library, workspaces } = equipped;
+  const workspace = run.origin.event;
+  const given = await receive(equipped, run, workspace, attachments, words);
+  const { rules, exposure, sources } = structuredClone(context);
+
+  for (let request = input, questions = 0; ; questions++) {
+    const { contract, team } = await run.step("check", async (step) => {
+      await outbox.draft(
+        db,
+        answerOf(run),
+        progressCard(lines(words.sprint.title(glimpse(input, 140)), phaseLine(words, "check")), run.id, words),
+      );
+      const files = shown((await allFiles(workspaces.open(workspace))).slice(0, 20), FILE_TOKENS).text;
+      const agreed = await agreeContract(model, step, library.specialists, context, request, files);
+      const members = library.specialists.filter(({ teams }) => teams.includes(agreed.team));
+      return {
+        contract: agreed,
+        team: [...makersOf(members), ...members.filter(({ reviews }) => reviews).slice(0, MOST_REVIEWERS)],
+      };
+    });
+    exposure.outside ||= Object.keys(given).length > 0;
+    if (contract.inputs === "enough" || !contract.ask || questions === MOST_QUESTIONS) {
+      return {
+        id: run.id,
+        workspace,
+        contract,
+        team,
+        given,
+        rules,
+        sources,
+        exposure,
+        shaky: shakyAmong(context.evidence),
+        jobs: [],
+        fetched: [],
+        defects: [],
+        seen: [],
+        fixes: 0,
+      };
+    }
+    const answer = await askTheAsker(equipped, run, words.work.question(contract.ask), sources);
+    if (!answer) return undefined;
+    Object.assign(given, await receive(equipped, run, workspace, answer.attachments, words));
+    request = `${request}\n(Asked: ${contract.ask}) ${answer.text}`;
+    sources.push(answer.source);
+    exposure.links.push(...linksIn(answer.text));
+  }
+}
+
+/** Plans until the asker approves or rejects. Undefined if they never do. */
+async function agreePlan(
+  equipped: Equipped,
+  run: Run,
+  state: Sprint,
+  words: Words,
+): Promise<"approve" | "reject" | undefined> {
+  for (const changes: string[] = []; ; ) {
+    await report(equipped, run, state, "plan");
+    const { tasks, sources } = await run.step("plan", (step) => plan(equipped, step, state, changes));
+    state.jobs = tasks.map((task) => ({ ...task, status: "pending" }));
+    state.sources.push(...sources);
+    const card = await run.step("write the task list", async () => {
+      await equipped.workspaces.open(state.workspace).write(TASK_LIST, taskList(state));
+      return planCard(equipped, run, state, words);
+    });
+
+    const answer = await askTheAsker(equipped, run, card, state.sources);
+    const said = fold(answer?.text ?? "");
+    if (!answer || answer.choice) return answer?.choice;
+    if (AGREES.test(said) || REFUSES.test(said)) return AGREES.test(said) ? "approve" : "reject";
+    Object.assign(state.given, await receive(equipped, run, state.workspace, answer.attachments, words));
+    changes.push(answer.text);
+    state.contract.known.push(answer.text);
+    state.sources.push(answer.source);
+    state.exposure.links.push(...linksIn(answer.text));
+  }
+}
+
+async function planCard({ model }: Equipped, run: Run, state: Sprint, words: Words): Promise<Reply> {
+  const { contract, jobs } = state;
+  const { approvals, sprint: say } = words;
+  const tools = [...new Set(jobs.flatMap((job) => specialistFor(state, job).tools))];
+  const tasks = jobs.map((job, index) =>
+    lines(
+      md`**${index + 1}\\. ${job.title}** ${say.who(specialistFor(state, job).name, job.after)}`,
+      bullets(job.criteria),
+    ),
+  );
+  const page = paragraphs(
+    lines(say.title(glimpse(contract.goal, 400)), phaseLine(words, "plan")),
+    say.contract({ ...contract, tools, budget: (await model.room(run.origin, "default")).left }),
+    ...tasks,
+    say.estimate(await estimateOf(model, state)),
+  );
+  const buttons = [
+    [
+      button(approvals.approve, state.id, "approve"),
+      button(approvals.edit, state.id, "edit"),
+      button(approvals.reject, state.id, "reject"),
+    ],
+  ];
+  return withCaveat({ ...page, buttons }, state.shaky, words);
+}
