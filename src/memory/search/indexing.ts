@@ -69,11 +69,6 @@ export const unindexItems = (db: Db, ids: string[]): Promise<void> =>
     }
   });
 
-/** Follows a chat to its new id. */
-export async function moveIndexed(tx: Db, from: string, to: string): Promise<void> {
-  await tx.update(shelves).set({ scope: to }).where(eq(shelves.scope, from));
-}
-
 async function openShelf(tx: Db, scope: string, firstItem: number): Promise<number> {
   const known = await shelfOf(tx).get({ scope });
   if (known) return known.key;

@@ -13,35 +13,38 @@ const SKETCH_BYTES = 48;
 const MOST_SKETCHES = 100_000;
 const SHORTLIST = 150;
 
-const Stored = z.object({ model: z.string(), centre: z.string() });
+const Stored = z.object({ model: z.string(), anchors: z.array(z.string()) });
 
-/**
- * Whose vectors are stored. `centre` is the mean vector of some unrelated texts: models differ widely in how alike they
- * find such texts, and closeness is measured from there.
- */
+/** Whose vectors are stored. */
 export interface Space {
   model: string;
+  /**
+   * The directions of some unrelated texts, from which closeness is measured. Models differ widely in how alike they
+   * find such texts, and to one that does not know a language, everything in it is alike.
+   */
+  anchors: Float32Array[];
+  /** Their mean. */
   centre: Float32Array;
+}
+
+function spaceFrom({ model, anchors: stored }: z.infer<typeof Stored>): Space {
+  const anchors = stored.map((anchor) => unit(Float32Array.from(unpacked(anchor))));
+  const meanAt = (at: number): number => anchors.reduce((sum, anchor) => sum + (anchor[at] ?? 0), 0) / anchors.length;
+  return { model, anchors, centre: Float32Array.from(anchors[0] ?? [], (_, at) => meanAt(at)) };
 }
 
 export async function spaceOf(db: Db): Promise<Space | undefined> {
   const stored = await readValue(db, SPACE);
-  if (!stored) return undefined;
-  const { model, centre } = Stored.parse(JSON.parse(stored));
-  return { model, centre: new Float32Array(Uint8Array.from(Buffer.from(centre, "base64")).buffer) };
+  return stored ? spaceFrom(Stored.parse(JSON.parse(stored))) : undefined;
 }
 
 /** Drops every vector, since those of two models cannot be compared. */
 export async function startSpace(tx: Db, model: string, unrelated: Float32Array[]): Promise<Space> {
-  const units = unrelated.map(unit);
-  const centre = Float32Array.from(
-    units[0] ?? [],
-    (_, at) => units.reduce((sum, one) => sum + (one[at] ?? 0), 0) / units.length,
-  );
+  const stored = { model, anchors: unrelated.map(packed) };
   for (const table of [vectors, sketches]) await tx.delete(table);
   await tx.update(shelves).set({ embeddedTo: 0 });
-  await writeValue(tx, SPACE, JSON.stringify({ model, centre: Buffer.from(centre.buffer).toString("base64") }));
-  return { model, centre };
+  await writeValue(tx, SPACE, JSON.stringify(stored));
+  return spaceFrom(stored);
 }
 
 function dot(one: Float32Array | Int8Array, other: Float32Array | Int8Array): number {
@@ -60,6 +63,8 @@ function packed(vector: Float32Array): string {
   const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
   return Buffer.from(Int8Array.from(vector, (value) => Math.round((value / largest) * 127)).buffer).toString("base64");
 }
+
+const unpacked = (stored: string): Int8Array => new Int8Array(Buffer.from(stored, "base64"));
 
 /** A bit for each side of the centre. Dimensions beyond the sketch's size are folded onto it. */
 function sketchOf(vector: Float32Array, { centre }: Space): Buffer {
@@ -139,14 +144,15 @@ export async function shortlistFor(db: Db, held: Shelf[], space: Space, query: F
 export async function closenessOf(
   db: Db,
   keys: number[],
-  { centre }: Space,
+  { anchors }: Space,
   query: Float32Array,
 ): Promise<Map<number, number>> {
   const direction = unit(query);
-  const floor = Math.min(dot(direction, centre), 0.99);
+  const [nearest = 0, next = 0] = anchors.map((anchor) => dot(direction, anchor)).sort((one, other) => other - one);
+  const floor = Math.min((nearest + next) / 2, 0.99);
   const closeness = new Map<number, number>();
   for (const { key, vector } of await vectorsAt(db).all({ keys: list(keys) })) {
-    const values = new Int8Array(Buffer.from(vector, "base64"));
+    const values = unpacked(vector);
     const cosine = dot(direction, values) / (Math.sqrt(dot(values, values)) || 1);
     closeness.set(key, (cosine - floor) / (1 - floor));
   }
