@@ -9,6 +9,12 @@ export interface Figure {
   least?: number;
 }
 
+/** A line that is only reported: it has no limit to miss. */
+export interface Finding {
+  name: string;
+  found: string;
+}
+
 export interface Options {
   /** The folder of conversations that some benchmarks need. Without it they return no figures. */
   data?: string;

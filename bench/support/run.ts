@@ -1,8 +1,11 @@
-// Runs the benchmarks that are named, or all. Each is a file in bench/ whose default export returns its figures.
+// Runs the benchmarks that are named, or all that need no real model.
+// Each is a file in bench/ whose default export returns its figures.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { type Figure, isMet, lineOf } from "./report.ts";
+import { type Figure, type Finding, isMet, lineOf } from "./report.ts";
+
+const NEED_A_MODEL = ["sway"];
 
 const known = readdirSync(new URL("..", import.meta.url)).flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? []);
 const { positionals: named, values } = parseArgs({ allowPositionals: true, options: { data: { type: "string" } } });
@@ -13,10 +16,12 @@ if (unknown) {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}`);
-for (const name of named.length > 0 ? named : known) {
+for (const name of named.length > 0 ? named : known.filter((name) => !NEED_A_MODEL.includes(name))) {
   console.log(`\n${name}`);
-  const figures: Figure[] = await (await import(`../${name}.ts`)).default(values);
+  const figures: (Figure | Finding)[] = await (await import(`../${name}.ts`)).default(values);
   if (figures.length === 0) console.log("  Skipped. It needs --data FOLDER: see docs/search.md.");
-  for (const figure of figures) console.log(`  ${lineOf(figure)}`);
-  if (!figures.every(isMet)) process.exitCode = 1;
+  for (const figure of figures) {
+    console.log(`  ${"found" in figure ? figure.name.padEnd(60) + figure.found : lineOf(figure)}`);
+    if (!("found" in figure || isMet(figure))) process.exitCode = 1;
+  }
 }
