@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     chaiConfig: { truncateThreshold: 700 },
-    include: ["test/**/*.test.ts"],
-    exclude: ["test/live/**"],
+    include: [process.env.SLOW ? "test/slow/*.test.ts" : "test/**/*.test.ts"],
+    exclude: process.env.SLOW ? [] : ["test/live/**", "test/slow/**"],
     // Tests mostly wait on loopback servers and child processes, so more workers than cores pay off.
     maxWorkers: 3,
     // No test mocks a module, so files can share what a worker has imported.

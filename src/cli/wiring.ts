@@ -114,7 +114,7 @@ export function wire(
     ...revise.commands,
     alwaysCommand,
     memoryCommand,
-    shareCommand,
+    shareCommand(services),
     forgets.command,
     retains.command,
     linkCommand,

@@ -5,8 +5,8 @@ import type { Run, Step } from "../runs/port.ts";
 
 /** A command with slow work to do, which cannot be done in its transaction. */
 export interface TurnCommand extends Command {
-  /** The command to run, once it has what it needs from the network. */
-  readied?(step: Step, args: string): Promise<Command>;
+  /** Gets what it needs from the network. It may return the command to run in its place. */
+  readied?(step: Step, args: string): Promise<Command | undefined>;
   /** Runs once it has answered, while it still holds the thread's lane. */
   after?(run: Run): Promise<void>;
 }

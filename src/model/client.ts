@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../core/errors.ts";
+import { Failure } from "../core/errors.ts";
 import type { Redact } from "../core/redact.ts";
 import type { Step } from "../runs/port.ts";
 import { attempts } from "./attempts.ts";
@@ -11,6 +11,7 @@ import { type LedgerDeps, ledger } from "./ledger.ts";
 import type { Model, Request, Tier } from "./port.ts";
 import { GENERIC } from "./presets.ts";
 import type { ModelSettings, Target } from "./settings.ts";
+import { targetNamed } from "./settings.ts";
 import { structured } from "./structured.ts";
 import { transcription } from "./transcription.ts";
 
@@ -37,14 +38,8 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   const forTier = (tier: Tier): Endpoint[] => [
     ...new Set([models?.[tier], models?.fallback].flatMap((target) => (target ? open(target) : []))),
   ];
-  function forRequest({ model }: Request, tier: Tier): Endpoint[] {
-    try {
-      const own = models && model && settings.named(model);
-      return own ? [open(own)] : forTier(tier);
-    } catch (error) {
-      throw new Failure({ kind: "modelRefused", detail: messageOf(error) });
-    }
-  }
+  const forRequest = ({ model }: Request, tier: Tier): Endpoint[] =>
+    models && model ? [open(targetNamed(settings, model))] : forTier(tier);
   const voice = models?.transcription && endpointOf(models.transcription);
   const forVoice = (): Endpoint[] => (voice?.quirks.transcription ? [voice] : []);
   // It has no fallback, since the vectors of two models cannot be compared.

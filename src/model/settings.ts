@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SECOND } from "../core/clock.ts";
-import { SetupError } from "../core/errors.ts";
+import { Failure, SetupError } from "../core/errors.ts";
 import { fold } from "../core/text.ts";
 import type { Tier } from "./port.ts";
 import { type Provider, providerEntry, readProvider } from "./provider.ts";
@@ -26,8 +26,8 @@ export interface ModelSettings {
   models?: Record<Tier, Target> & { fallback?: Target; transcription?: Target };
   /** Search can use it without any other model. */
   embedding?: Target;
-  /** The model that a persona's file names. Throws if its provider is not known. */
-  named(label: string): Target | undefined;
+  /** For the models that personas name: those of `samovar.yaml`, and under "" that of the environment. */
+  providers: Map<string, Provider>;
   /** The most calls at once. May be infinite. */
   concurrency: number;
   /** For one attempt, from the request to the last token. */
@@ -49,7 +49,10 @@ export function readModelSettings(env: Env, file: z.infer<typeof modelFile>): Mo
   return {
     models: readModels((variable) => readTarget(env, providers, variable)),
     embedding: readTarget(env, providers, "SAMOVAR_MODEL_EMBEDDING"),
-    named: (label) => readTarget({ ...env, "A persona": label }, providers, "A persona"),
+    providers:
+      env.SAMOVAR_MODEL && !WITH_PROVIDER.test(env.SAMOVAR_MODEL.trim())
+        ? new Map([...providers, ["", envProvider(env)]])
+        : providers,
     concurrency: readConcurrency(env.SAMOVAR_MODEL_CONCURRENCY),
     timeoutMs: readTimeout(env.SAMOVAR_MODEL_TIMEOUT),
     secrets: [...new Set(keys.flatMap((key) => key?.trim() || []))],
@@ -120,4 +123,12 @@ function readTimeout(typed: string | undefined): number {
   throw new SetupError(
     `SAMOVAR_MODEL_TIMEOUT is not a number of seconds above 0 and up to ${LONGEST_TIMEOUT_SECONDS}. Use one like 120.`,
   );
+}
+
+/** The model that a persona's file names, written as in the settings. */
+export function targetNamed({ providers }: ModelSettings, label: string): Target {
+  const [, prefix = "", model = label] = WITH_PROVIDER.exec(label) ?? [];
+  const provider = providers.get(fold(prefix));
+  if (!provider) throw new Failure({ kind: "modelRefused", detail: `no provider is set up for ${label}` });
+  return { label, model, provider };
 }

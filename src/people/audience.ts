@@ -10,7 +10,7 @@ import { presentId } from "./moving.ts";
 declare const made: unique symbol;
 
 /** The scope of what was shared with the whole team. */
-export const TEAM = "team";
+export const TEAM = "team:";
 
 /**
  * Who is listening. Every read of memory takes one, and passes it as the values of a query that has a `heard`
@@ -72,7 +72,10 @@ export const heard = (item: SQLWrapper, scope: SQLWrapper): SQL => sql`(${held(s
   select 1 from ${sources} drawn where drawn.item = ${item} and not ${held(sql`drawn.scope`)}))`;
 
 const openGroups = prepared((db) =>
-  db.select({ id: chats.id }).from(chats).where(and(eq(chats.kind, "open"), ne(chats.status, "blocked"))),
+  db
+    .select({ id: chats.id })
+    .from(chats)
+    .where(and(eq(chats.kind, "open"), ne(chats.status, "blocked"))),
 );
 const ownGroups = prepared((db) =>
   db

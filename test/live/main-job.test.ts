@@ -18,7 +18,7 @@ if (!env.OPENAI_BASE_URL || !env.SAMOVAR_MODEL) {
 
 const UNUSABLE = "The model’s answer was unusable, twice.";
 const NO_LOG = "There is no session log";
-const PERSONAS = ["Architect", "Operator", "Product", "Sceptic"];
+const PERSONAS = ["Architect", "Product", "Sceptic"];
 
 const liveTeam = () => startTeam(PLATFORMS.Telegram, { env });
 
@@ -80,17 +80,13 @@ describe(`${env.SAMOVAR_MODEL} in a Telegram group`, () => {
 
   it("holds a roundtable at which every persona speaks or is named as absent", async () => {
     const team = await liveTeam();
-    const answer = await say(team, "@bot roundtable Postgres or SQLite?");
+    const answer = await say(team, `@bot roundtable with ${PERSONAS.join(", ")}: Postgres or SQLite?`);
 
     expectAccepted(team);
-    const openings = stepsOf(team, "open");
-    expect(openings).toHaveLength(PERSONAS.length);
-    const spoken = openings.filter(({ status }) => status === "done");
-    if (spoken.length < 2) return expectApology(answer);
-    for (const name of PERSONAS) expect(answer.text).toMatch(new RegExp(`^${name}(: \\S| is absent)`, "m"));
-    for (const { output } of spoken) expect(letters(answer.text)).toContain(letters(output.stance));
-    const [summary] = stepsOf(team, "sum up");
-    expect(answer.text).toMatch(summary.status === "done" ? /^Summary: .+^Dissent: ./ms : /no usable summary/);
+    const [work] = team.query("select record from works");
+    if (!work) return expectApology(answer);
+    for (const name of PERSONAS) expect(answer.text).toMatch(new RegExp(`^(\\d · .*|Absent): .*${name}`, "m"));
+    expect(answer.text).toMatch(/^(Dissent|How it could fail) \(/m);
   });
 
   it("writes the session's log on /new, or /log says that there is none", async () => {

@@ -62,7 +62,11 @@ describe("JSON Lines", () => {
     await importInto(
       db,
       fileOf(
-        jsonLinesOf(line(1, "zebra", by), line(1, "zebra", { chat: "team" }), line(1, "zebra", { chat: "telegram:3" })),
+        jsonLinesOf(
+          line(1, "zebra", by),
+          line(1, "zebra", { chat: "team:" }),
+          line(1, "zebra", { chat: "telegram:3" }),
+        ),
       ),
     );
     expect(await heardBy(db, "terminal:you", "zebra")).toBe(2);

@@ -9,6 +9,7 @@ describe("model settings", () => {
   it("has no model, and no error, without SAMOVAR_MODEL", () => {
     expect(read({ SAMOVAR_MODEL: " ", OPENAI_API_KEY: "sk-secret" })).toEqual({
       models: undefined,
+      providers: new Map(),
       concurrency: 8,
       timeoutMs: 120_000,
       secrets: ["sk-secret"],

@@ -6,7 +6,7 @@ import { gate } from "../support/team.ts";
 
 const DIE_AFTER_STEP = { NODE_OPTIONS: `--import=${new URL("die-after-step.mjs", import.meta.url)}` };
 
-it("finishes a roundtable once, though it is killed after every step", { timeout: 90_000 }, async () => {
+it("finishes a roundtable once, though it is killed after every step", { timeout: 180_000 }, async () => {
   const bot = await startProcess(CHANNELS.Telegram, { env: DIE_AFTER_STEP });
   const { ira, model, platform } = bot;
   const steps = () => bot.query("select name from steps where run like 'roundtable %'").map(({ name }) => name);

@@ -90,9 +90,12 @@ export async function explore(seed, steps) {
       if (!secret) return;
       const { person, room, marker } = secret;
       const to = pick(["team", ...groupsOf(person).map((group) => group.room.name)]);
-      const target = groups.find((group) => group.room.name === to)?.room.id ?? "team";
+
       // Whatever the chosen item says is what its author has shared.
       await choose(person, room, `/share ${marker} to ${to}`, (card) => {
+        const target =
+          groups.find(({ room: { name } }) => card.text.toLowerCase().includes(`${name.toLowerCase()}:`))?.room.id ??
+          "team";
         for (const one of card.text.startsWith("Shared") ? secrets : [])
           if (card.text.includes(one.marker)) one.scopes.push(target);
       });

@@ -7,7 +7,9 @@ import { scopesOf, TEAM } from "../../people/audience.ts";
 import { type Answer, action, type Call, type Command } from "../../people/call.ts";
 import { type ChatRow, findChat, findPerson, isAdmin } from "../../people/directory.ts";
 import { groupsCalled } from "../../people/lookup.ts";
-import { isListedIn } from "../../people/membership.ts";
+import type { MembershipDeps } from "../../people/membership.ts";
+import { isListedIn, refreshMembership } from "../../people/membership.ts";
+import type { Step } from "../../runs/port.ts";
 import { newId } from "../../store/id.ts";
 import { notes, profileEntries } from "../../store/schema/memory.ts";
 import { glimpse, placeName } from "../citation.ts";
@@ -20,8 +22,9 @@ import { itemLine } from "./listing.ts";
 
 const MOST_TARGETS = 7;
 
-export const shareCommand: Command = {
+export const shareCommand = (deps: MembershipDeps): Command & { readied(step: Step): Promise<undefined> } => ({
   name: "share",
+  readied: async ({ origin }) => void (await refreshMembership(deps, origin.person ?? "")),
   usage: "WORDS",
   // Words only bring up a card. Nothing is shared until a person has pressed its button, or typed an item's ref.
   async run(call, args): Promise<Answer> {
@@ -49,7 +52,7 @@ export const shareCommand: Command = {
     const buttons = candidates.map(({ id }, index) => shareAction.button(`${index + 1}`, { id, only: named }));
     return { ...paragraphs(words.control.shareWhich, lines(...listed)), buttons: [buttons], sources: candidates };
   },
-};
+});
 
 export const shareAction = action({
   name: "share",

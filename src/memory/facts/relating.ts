@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Audience, accountsOf } from "../../people/audience.ts";
+import { type Audience, accountsOf, TEAM } from "../../people/audience.ts";
 import { type ChatRow, findChat } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
 import { addEdges } from "../edges.ts";
@@ -12,7 +12,7 @@ export const Relation = z.enum(["same", "replaces", "contradicts", "causedBy"]);
 export async function owns(db: Db, chat: ChatRow, scope: string): Promise<boolean> {
   if (scope === chat.id) return true;
   return (
-    chat.type === "group" && chat.kind === "open" && (scope === "team" || (await findChat(db, scope))?.kind === "open")
+    chat.type === "group" && chat.kind === "open" && (scope === TEAM || (await findChat(db, scope))?.kind === "open")
   );
 }
 

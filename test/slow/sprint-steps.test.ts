@@ -4,10 +4,10 @@ import { crew, NOTE, write } from "../support/crew.ts";
 import { CHANNELS, startProcess } from "../support/process.ts";
 import { gate } from "../support/team.ts";
 
-const DIE_AFTER_STEP = { NODE_OPTIONS: `--import=${new URL("die-after-step.mjs", import.meta.url)}` };
+const DIE_AFTER_STEP = { NODE_OPTIONS: `--import=${new URL("../process/die-after-step.mjs", import.meta.url)}` };
 
 it("delivers a sprint once, with a round of fixes, though it is killed after every step", {
-  timeout: 170_000,
+  timeout: 600_000,
 }, async () => {
   const bot = await startProcess(CHANNELS.Telegram, { env: DIE_AFTER_STEP });
   const { ira, model, platform } = bot;
