@@ -55,7 +55,7 @@ export default async function scale({ data }: Options): Promise<Figure[]> {
       await p95("ordinary chat, p95", (n) => `chat-${n}`, true, 10);
       await p95("the same, each turn, p95", (n) => `chat-${n}`, false, 10);
       await p95("chat of 100,000, p95", () => "large", true, 30);
-      await p95(`${OPEN_GROUPS} open groups, p95`, () => open[0], true, 50);
+      await p95(`${OPEN_GROUPS} open groups, p95`, () => open[0], true, 100);
     } finally {
       await corpus.close();
     }
