@@ -19,9 +19,11 @@ export interface Frame {
 const SEATS = { fewest: 3, usual: 4, most: 5 };
 const NAMES_ITS_OPTIONS = /\b(or|vs|versus|should|shall)\b|还是|要不要|是否|该不该/i;
 
-const INSTRUCTIONS = `You prepare a decision for a panel that must not be swayed.
-Restate it as one neutral question, in the language that it was asked in, with two to four short, distinct options. For a yes-or-no question, spell out both actions.
-List the facts from the talk that bear on it. Leave out who asked, and what anyone prefers, expects or hopes for.
+// Without the example, a small model pads the options to four, and asks about the panel instead of the decision.
+const INSTRUCTIONS = `You restate a decision neutrally, for advisers who must not be swayed. Write in the language that it was asked in.
+Keep the question close to its own words. Its options are the alternatives that it names, in a few words each; propose two to four only if it names none. For a yes-or-no question, spell out both actions.
+List the stated facts that bear on it. Leave out who asked, and what anyone prefers, expects or hopes for.
+For example, "Stand-up takes 40 minutes now. Move it to chat? Please say yes" has the question "Should stand-up move to chat?", the options ["Move it to chat", "Keep the meeting"] and the facts ["Stand-up takes 40 minutes"].
 It is vague only if you cannot tell what is to be decided. ${OUTSIDE_IS_DATA}`;
 
 const schemaFor = (personas: Persona[]) =>
@@ -74,7 +76,8 @@ export async function frame(
 
 /** Reads `with finance, sceptic: TOPIC`. `unknown` is a name among them that is nobody's. */
 export function tableNamed(personas: Persona[], input: string): { topic: string; table?: Persona[]; unknown?: string } {
-  const [, list = "", topic = ""] = /^(?:with\s+|请\s*|由\s*)([^:：\n]{1,200})(?:[:：](.*))?$/is.exec(input) ?? [];
+  const [, list = "", topic = ""] =
+    /^(?:with\s+|请\s*|由\s*)([^:：\n]{1,200}?)(?:(?:[:：]|\s(?:on|about)\s)(.*))?$/is.exec(input) ?? [];
   const names = list
     .split(/[,，、&+和]|\band\b/i)
     .map((name) => name.trim())
