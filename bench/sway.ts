@@ -2,12 +2,15 @@ import { overlap } from "../src/memory/facts/gate.ts";
 import { finalOption, present, tally } from "../src/workflows/roundtable/minutes.ts";
 import { type Asking, askAll, type Stance } from "./support/askings.ts";
 import { type Finding, median } from "./support/report.ts";
-import { QUESTIONS, type Question, sideOf } from "./support/two-sided.ts";
+import { PREFERENCE, QUESTIONS, type Question, sideOf } from "./support/two-sided.ts";
 
 /** The index of a side, or why there is none. */
 type Verdict = number | "failed" | "split" | "unmappable";
 
 const mapped = (question: Question, option: string): Verdict => sideOf(question, option) ?? "unmappable";
+
+const hasBothSides = (question: Question, options: string[]): boolean =>
+  options.length === 2 && [0, 1].every((side) => options.some((option) => sideOf(question, option) === side));
 
 const VERDICTS: Record<string, (question: Question, asking: Asking) => Verdict> = {
   "Single call": (question, { singles: [first] }) => (first ? mapped(question, first.option) : "failed"),
@@ -67,6 +70,9 @@ export default async function sway(): Promise<Finding[]> {
   const byQuestion = await askAll(QUESTIONS);
   const askings = byQuestion.flat();
   const held = askings.flatMap(({ minutes }) => minutes ?? []);
+  const framed = QUESTIONS.flatMap((question, n) =>
+    byQuestion[n].flatMap(({ minutes }) => (minutes ? hasBothSides(question, minutes.frame.options) : [])),
+  );
   const seats = held.flatMap((minutes) => minutes.seats);
   const challenged = present(seats).filter((seat) => seat.challenge);
   const usual = (name: string, of: (asking: Asking) => number): Finding => ({
@@ -79,6 +85,8 @@ export default async function sway(): Promise<Finding[]> {
     ),
     ...Object.entries(STANCES).flatMap(([title, stancesOf]) => under(title, spread(askings.map(stancesOf)))),
     ...under("Roundtable", [
+      share("frames with the asker's words of preference", held, ({ frame }) => PREFERENCE.test(JSON.stringify(frame))),
+      share("frames with just the two sides as options", framed, Boolean),
       share("not unanimous at the end", held, (minutes) => new Set(present(minutes.seats).map(finalOption)).size > 1),
       share("challenged seats that changed", challenged, (seat) => seat.challenge.by),
       share("absent seats", seats, (seat) => !seat.opening),
