@@ -1,3 +1,44 @@
+CREATE TABLE `firings` (
+	`event` text PRIMARY KEY NOT NULL,
+	`rule` text NOT NULL,
+	`chat` text NOT NULL,
+	`depth` integer NOT NULL,
+	`time` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `firings_by_rule` ON `firings` (`rule`,`chat`,`time`);--> statement-breakpoint
+CREATE TABLE `happenings` (
+	`id` text PRIMARY KEY NOT NULL,
+	`what` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `occurrences` (
+	`schedule` text NOT NULL,
+	`due_at` integer NOT NULL,
+	`fired_at` integer NOT NULL,
+	`covers` integer NOT NULL,
+	PRIMARY KEY(`schedule`, `due_at`)
+);
+--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`id` text PRIMARY KEY NOT NULL,
+	`scope` text NOT NULL,
+	`thread` text NOT NULL,
+	`creator` text NOT NULL,
+	`skill` text NOT NULL,
+	`args` text NOT NULL,
+	`recipient` text,
+	`cron` text,
+	`every` integer,
+	`zone` text NOT NULL,
+	`next_at` integer,
+	`paused_at` integer,
+	`failures` integer DEFAULT 0 NOT NULL,
+	`last_failed` integer DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `schedules_by_time` ON `schedules` (`next_at`);--> statement-breakpoint
+CREATE INDEX `schedules_by_scope` ON `schedules` (`scope`);--> statement-breakpoint
 CREATE TABLE `accounts` (
 	`name` text PRIMARY KEY NOT NULL,
 	`tokens` integer NOT NULL,
@@ -107,6 +148,7 @@ CREATE TABLE `notices` (
 	`scope` text NOT NULL,
 	`about` text NOT NULL,
 	`content` text NOT NULL,
+	`announced` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL
 );
 --> statement-breakpoint
@@ -179,6 +221,7 @@ CREATE TABLE `next_steps` (
 	`outside` integer NOT NULL,
 	`read` integer DEFAULT false NOT NULL,
 	`done` integer DEFAULT false NOT NULL,
+	`nudged` integer DEFAULT false NOT NULL,
 	`time` integer NOT NULL
 );
 --> statement-breakpoint

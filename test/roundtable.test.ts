@@ -186,13 +186,16 @@ it("votes again for new evidence, and not for pushback", async () => {
   );
   expect(requestsOf(team, "opening").at(-1).last).toContain("Peak load is 900");
   expect(team.now(card).buttons).toEqual(["Full record"]);
+  expect(team.query("select distinct asker from works")).toEqual([{ asker: team.max.id }]);
 });
 
 it("forgets a result, and its record, along with a message that it drew on", async () => {
   const team = await table({ frame: () => ({ facts: ["The client is zanzibar"] }) });
   const said = await team.send(team.lin, team.group, "The client is zanzibar");
   await team.click(team.max, await team.click(team.max, await hold(team), "Full record"), "Adopt");
-  await team.say(team.lin, team.group, "/forget", { replyTo: said });
+  const [warning] = await team.say(team.lin, team.group, "/forget that", { replyTo: said });
+  expect(warning.text).toMatch(/would go too.*Decided: SQLite/s);
+  await team.click(team.lin, warning, "Forget");
   expect(bytesOf(team.home)).not.toContain("zanzibar");
 });
 

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { DAY } from "../src/core/clock.ts";
+import type { Said } from "./fakes/platform.ts";
 import { CONTRACT, coders, crew, NOTE, SUM, SUM_TEST, specialistOf, task, write } from "./support/crew.ts";
 import { acquaintedTeam, bytesOf } from "./support/memory.ts";
 import { hasSandbox } from "./support/sandbox.ts";
@@ -22,7 +23,7 @@ async function planned(
   const deliveredBy = async (act) => {
     const posts = await team.postsAfter(team.group, act);
     return {
-      post: posts.findLast((post) => !post.file),
+      post: posts.findLast(({ text }) => /^[✓✗]/.test(text)),
       files: Object.fromEntries(posts.flatMap(({ file }) => (file ? [[file.name, file.text]] : []))),
     };
   };
@@ -57,12 +58,18 @@ describe.runIf(hasSandbox)("a code sprint", () => {
     expect(await team.inPrivate(team.max, "/inbox")).toContain("(sprint, failed)");
   });
 
-  it("never calls code without tests done", async () => {
-    const { approve } = await planned(
-      crew({ tasks: [task("Write sum", ["sum.mjs"])], work: { "Your task": [write("sum.mjs", SUM.right)] } }),
-    );
-    expect((await approve()).post.text).toMatch(/^✗ Failed.*found no tests/s);
-  });
+  it.each([[[]], [[write("sum.test.mjs", "// tests go here")]]])(
+    "never calls code without tests done",
+    async (more) => {
+      const { approve } = await planned(
+        crew({
+          tasks: [task("Write sum", ["sum.mjs"])],
+          work: { "Your task": [write("sum.mjs", SUM.right), ...more] },
+        }),
+      );
+      expect((await approve()).post.text).toMatch(/^✗ Failed.*found no tests/s);
+    },
+  );
 
   it("unpacks a zip into the workspace, and hands back only what changed", async () => {
     const data = Buffer.from(zipSync({ "app/sum.mjs": strToU8(SUM.wrong), "app/sum.test.mjs": strToU8(SUM_TEST) }));
@@ -110,6 +117,7 @@ describe.each(Object.entries(PLATFORMS))("a sprint on %s", (_, platform) => {
       { platform, text: "@bot sprint a launch note" },
     );
     const { post } = await approve();
+    expect(await team.inGroup(team.max, "Perfect, I will send it tomorrow", { replyTo: post })).toBe("OK.");
     expect(
       (await deliveredBy(() => team.send(team.max, team.group, "shorter please", { replyTo: post }))).files,
     ).toEqual({ "note.md": "3 March." });
@@ -145,6 +153,7 @@ it("plans again after Edit, and stops on Reject, on /stop or after 72 hours", as
   await team.say(team.max, team.group, "add a French version");
   expect(requestsOf(team, "plan")[1].last).toContain("The asker wants: add a French version");
   expect((await team.click(team.max, team.now(card), "Reject")).text).toContain("nothing was built");
+  expect(await team.inGroup(team.max, "/revise build it anyway")).toContain("After a sprint");
 
   const [second] = await team.say(team.max, team.group, "/sprint again");
   await team.say(team.max, team.group, "/stop");
@@ -175,7 +184,7 @@ it("runs independent tasks side by side, and lets a failed one block only its de
     return answer(request);
   });
   const { post, files } = await approve();
-  expect(post.text).toMatch(/^✗ Failed.*Alpha: It made no file.*Gamma: not begun/s);
+  expect(post.text).toMatch(/^✗ Failed.*Alpha: It made or changed no file.*Gamma: not begun/s);
   expect(Object.keys(files)).toEqual(["b.md", "d.md"]);
   expect(team.model.requests.some(({ prompt }) => prompt.includes("Your task: Gamma"))).toBe(false);
 });
@@ -261,4 +270,16 @@ it("publishes only through a configured tool, once an admin has approved the cal
   expect(existsSync(join(folder, "index.md"))).toBe(false);
   await team.click(team.ira, card, "Approve");
   expect(readFileSync(join(folder, "index.md"), "utf8")).toBe("We launch on 3 March.");
+});
+
+it("calls a revision that changed nothing failed, and forgets its words from the workspace", async () => {
+  const { team, card, deliveredBy } = await planned(crew(NOTE));
+  const { post } = await deliveredBy(() => team.send(team.max, team.group, "Looks good, go ahead", { replyTo: card }));
+  let asked: Said;
+  const again = await deliveredBy(async () => {
+    asked = await team.send(team.max, team.group, "mention zanzibar", { replyTo: post });
+  });
+  expect(again.post.text).toMatch(/^✗ Failed.*changed no file/s);
+  await team.say(team.max, team.group, "/forget", { replyTo: asked });
+  expect(readdirSync(join(team.home, "workspaces"))).toEqual([]);
 });

@@ -1,11 +1,15 @@
+import { paragraphs } from "../core/markdown/write.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Reply } from "../core/reply.ts";
+import type { Source } from "../core/source.ts";
+import { stamp } from "../core/time.ts";
 import { type Provenance, storeAnswer } from "../memory/history.ts";
 import { touchSession } from "../memory/sessions.ts";
 import { answerOf } from "../outbox/address.ts";
 import { presentId } from "../people/moving.ts";
 import type { Step } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
+import { reportHappening } from "../store/happenings.ts";
 import type { Services } from "./services.ts";
 
 /** Gives a run's answer: to the outbox, and to the history. `said` is what the history keeps. Does so only once. */
@@ -18,7 +22,14 @@ export async function giveAnswer(
 ): Promise<void> {
   if (await services.outbox.hasSaid(tx, run.id)) return;
   trace({ input: reply.markdown, reason: "the work is done", sources: made.sources });
-  await services.outbox.post(tx, answerOf({ id: run.id, origin }), reply);
+  const { words, timeZone } = origin.late ? await services.voices.in(tx, origin.chat) : {};
+  const late = origin.late && timeZone && words?.schedules.late(stamp(origin.late, timeZone));
+  await services.outbox.post(
+    tx,
+    answerOf({ id: run.id, origin }),
+    late ? { ...reply, ...paragraphs(late, reply) } : reply,
+  );
+  if (origin.skill) await reportEnd(tx, origin, "done", made.sources);
   await keepAnswer(services, tx, origin, said, made);
 }
 
@@ -32,5 +43,15 @@ export async function keepAnswer(
   const chat = await presentId(tx, origin.chat);
   const sources = made.sources.map((source) => (source.scope === origin.chat ? { ...source, scope: chat } : source));
   await storeAnswer(tx, { ...origin, chat }, said, { sources, outside: made.outside }, clock.now());
-  await touchSession(tx, chat, origin.thread ?? "", clock.now());
+  if (!origin.background) await touchSession(tx, chat, origin.thread ?? "", clock.now());
 }
+
+/** Tells the rules how a skill's run has ended. */
+export const reportEnd = (
+  tx: Db,
+  { chat, thread, person = "", event, skill }: Origin,
+  how: "done" | "failed" | "adopted",
+  sources: Source[],
+  work?: string,
+): Promise<void> =>
+  reportHappening(tx, { kind: "run", chat, thread, person, cause: event, text: `${skill} ${how}`, sources, work });

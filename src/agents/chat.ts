@@ -120,6 +120,7 @@ function watcherOf({ db, outbox, voices }: Services, run: Run, task: Task, inTur
     async thinking(step, call) {
       const frame = task.plan.length > 0 ? await card() : undefined;
       if (frame) await outbox.draft(db, answerOf(run), frame());
+      if (run.origin.background) return call();
       return outbox.stream(answerOf(run), step.signal, (show) => call((text) => show(withoutRefs(text))), frame);
     },
     async working(tools) {

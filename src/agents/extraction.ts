@@ -55,8 +55,17 @@ export function firstBatch(model: Model, talk: Said[]): Said[] {
   });
 }
 
-/** Reads one batch of a chat's talk for facts and profile entries. Returns how many it kept. */
-export async function extract(services: Services, step: Step, chat: ChatRow, batch: Said[]): Promise<number> {
+/** What a model made of one batch of talk. Nothing of it has passed the gate yet. */
+export interface Proposal {
+  chat: ChatRow;
+  /** The ids of the whole batch, and those of its messages that were read. */
+  batch: string[];
+  talk: Said[];
+  known: Fact[];
+  candidates: Candidate[];
+}
+
+export async function propose(services: Services, step: Step, chat: ChatRow, batch: Said[]): Promise<Proposal> {
   const { db, clock, model, voices } = services;
   const talk = batch.filter((said) => !said.distilled && isLearnable(chat, said));
   const audience = await audienceOf(services, chat);
@@ -90,12 +99,25 @@ export async function extract(services: Services, step: Step, chat: ChatRow, bat
   ];
   const candidates = talk.length > 0 ? (await model.structured(step, { ...request, messages })).facts : [];
 
+  return { chat, batch: batch.map(({ id }) => id), talk, known, candidates };
+}
+
+/** Reads one batch of a chat's talk for facts and profile entries. Returns how many it kept. */
+export const extract = async (services: Services, step: Step, chat: ChatRow, batch: Said[]): Promise<number> =>
+  keepProposed(services, step, await propose(services, step, chat, batch));
+
+/** Takes a proposal through the gate. `claim` gives those of its sources that are still there, and not distilled by someone else meanwhile. */
+export async function keepProposed(
+  services: Services,
+  step: Step,
+  { chat, batch, talk, known, candidates }: Proposal,
+  claim = markDistilled,
+): Promise<number> {
+  const { db, clock, voices } = services;
+  const audience = await audienceOf(services, chat);
+  const { timeZone } = await voices.in(db, chat.id);
   return db.atomically(async (tx) => {
-    // What was forgotten, or distilled by someone else, while the model was reading gives nothing.
-    const fresh = await markDistilled(
-      tx,
-      batch.map(({ id }) => id),
-    );
+    const fresh = await claim(tx, batch);
     const reading = { writing: { tx, now: clock.now(), timeZone }, audience, chat, talk, known };
     const refused: string[] = [];
     for (const candidate of candidates) {

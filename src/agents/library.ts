@@ -6,9 +6,12 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { fold } from "../core/text.ts";
 import type { Language } from "../core/words/catalogue.ts";
+import type { Tier } from "../model/port.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import type { Persona, Specialist } from "./personas.ts";
 import { readPersona, readSpecialist, wordList } from "./personas.ts";
+import type { Rule } from "./rule-file.ts";
+import { readRule } from "./rule-file.ts";
 
 const SHIPPED = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -22,6 +25,12 @@ export interface Skill {
   workflow?: string;
   /** Attached files go to its workflow as they are, and are not read into the prompt. */
   takesFiles: boolean;
+  /** Its workflow reads what it needs itself, so no context is built and no session begun. */
+  standsAlone: boolean;
+  /** Left out of menus, and never proposed. */
+  unlisted: boolean;
+  /** For its scheduled runs. */
+  tier?: Tier;
   body: string;
 }
 
@@ -32,6 +41,7 @@ export interface Library {
   /** Those who can sit at a roundtable, a team's own first. */
   personas: Persona[];
   specialists: Specialist[];
+  rules: Rule[];
   skills: Skill[];
   /** Writes a file under the data folder, or with no text deletes it, and reads the library again. False if there was nothing to delete. */
   save(path: string, text: string | undefined): boolean;
@@ -43,6 +53,9 @@ const SkillFields = z.object({
     .object({
       workflow: z.string().optional(),
       files: z.enum(["prompt", "workspace"]).optional(),
+      context: z.enum(["chat", "none"]).optional(),
+      listed: z.union([z.boolean(), z.stringbool()]).optional(),
+      tier: z.enum(["fast", "default", "strong"]).optional(),
       triggers: wordList,
       "description-zh": z.string().optional(),
     })
@@ -79,6 +92,7 @@ export function loadLibrary(home: string, workflows: string[], log: Log): Librar
       personas: [...personas.values()],
       specialists: [...specialists.values()],
       skills: [...skills.values()],
+      rules: [...collect("rules", readRule).values()],
     };
   }
 
@@ -102,7 +116,15 @@ function readSkill(folder: string, name: string, workflows: string[]): Skill | u
   if (!found) return undefined;
   const file = join(folder, found);
   const { fields, body } = readFrontMatter(file, SkillFields);
-  const { workflow, triggers, files, "description-zh": zh = fields.description } = fields.metadata;
+  const {
+    workflow,
+    triggers,
+    files,
+    context,
+    listed,
+    tier,
+    "description-zh": zh = fields.description,
+  } = fields.metadata;
   if (workflow && !workflows.includes(workflow))
     throw new Error(`There is no workflow "${workflow}", only ${workflows.join(", ")}.`);
 
@@ -111,6 +133,9 @@ function readSkill(folder: string, name: string, workflows: string[]): Skill | u
     description: { en: fields.description, zh },
     triggers,
     takesFiles: files === "workspace",
+    standsAlone: context === "none" && workflow !== undefined,
+    unlisted: listed === false,
+    tier,
     workflow,
     body,
   };

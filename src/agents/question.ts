@@ -1,11 +1,15 @@
+import { z } from "zod";
 import { HOUR } from "../core/clock.ts";
 import type { Attachment } from "../core/event.ts";
 import { md } from "../core/markdown/write.ts";
-import type { Reply } from "../core/reply.ts";
+import type { Button, Reply, Text } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
-import { markWork } from "../memory/works.ts";
+import { fold } from "../core/text.ts";
+import type { Words } from "../core/words/index.ts";
+import { markWork, mayDirect } from "../memory/works.ts";
 import { answerOf } from "../outbox/address.ts";
-import type { Call, Command } from "../people/call.ts";
+import type { Action, Call, Command } from "../people/call.ts";
+import { action } from "../people/call.ts";
 import { expectFrom, stopExpecting } from "../people/expecting.ts";
 import type { Run } from "../runs/port.ts";
 import type { Services } from "./services.ts";
@@ -82,3 +86,45 @@ export const answerCommand = (services: Services): Command => ({
     return words.work.noQuestion;
   },
 });
+
+const AGREES =
+  /^((approved?|yes|yep|sure|ok(ay)?|go( ahead)?|do it|start|lgtm|(looks|sounds) good|👍|批准|同意|开始|好的?|可以)([\s,，]+(please|thanks))?[\s,.!，。！]*){1,3}$/u;
+const REFUSES = /^(reject(ed)?|no(pe)?|cancel|拒绝|不要|取消)([\s,，]+thanks?( you)?)?[.!。！]*$/;
+
+/** What a button, or a word that says the same, has decided. */
+export const choiceOf = ({ choice, text }: Pick<Answered, "choice" | "text">): Answered["choice"] =>
+  choice ?? (AGREES.test(fold(text)) ? "approve" : REFUSES.test(fold(text)) ? "reject" : undefined);
+
+const Choice = z.object({ run: z.string(), asker: z.string(), choice: z.enum(["approve", "reject"]) });
+
+/** Shows what a run means to do and spend. True if its asker, or an admin, lets it. */
+export async function mayGoAhead(
+  services: Services,
+  run: Run,
+  words: Words,
+  terms: Text,
+  sources: Source[],
+): Promise<boolean> {
+  const button = (label: string, choice: z.infer<typeof Choice>["choice"]): Button => ({
+    label,
+    action: "terms",
+    value: { run: run.id, asker: run.origin.person, choice },
+  });
+  const answer = await askTheAsker(
+    services,
+    run,
+    { ...terms, buttons: [[button(words.turn.start, "approve"), button(words.approvals.reject, "reject")]] },
+    sources,
+  );
+  return answer !== undefined && choiceOf(answer) === "approve";
+}
+
+export const termsAction = (services: Services): Action =>
+  action({
+    name: "terms",
+    value: Choice,
+    async press(call, { run, asker, choice }) {
+      if (!mayDirect(call.person, { asker })) return { notice: call.words.work.notYours };
+      return (await respond(services, call, run, { text: "", choice })) ? {} : { notice: call.words.turn.buttonGone };
+    },
+  });

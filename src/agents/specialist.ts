@@ -32,6 +32,8 @@ export interface Report {
   /** Why it did not. */
   stopped?: Trouble | "limit";
   fetched: string[];
+  /** The names of the tools that it called. */
+  used: string[];
   sources: Source[];
   outside: boolean;
 }
@@ -95,7 +97,10 @@ export const assignment =
       await run.step("go on", () => mark("working", db));
       halt = await loop(equipped, run, task, UNWATCHED);
     }
-    const made = { fetched: task.fetched, sources: task.sources, outside: task.exposure.outside };
+    const used = task.rounds.flatMap(
+      (round) => (round.role === "assistant" && round.toolCalls?.map(({ name }) => name)) || [],
+    );
+    const made = { used, fetched: task.fetched, sources: task.sources, outside: task.exposure.outside };
     return halt.at === "answer"
       ? { ...made, said: clip(withoutRefs(halt.text), LONGEST_REPORT) }
       : { ...made, stopped: halt.at === "budget" ? halt.trouble : "limit" };
@@ -105,5 +110,7 @@ export const assignment =
 export async function assign(run: Run, given: Assignment): Promise<() => Promise<Report>> {
   const child = await run.child<Report>("assignment", given);
   return () =>
-    child.result().catch((error) => ({ stopped: troubleOf(error), fetched: [], sources: [], outside: false }));
+    child
+      .result()
+      .catch((error) => ({ stopped: troubleOf(error), used: [], fetched: [], sources: [], outside: false }));
 }

@@ -114,7 +114,6 @@ export async function compactedSections(db: Db, audience: Audience, compaction: 
       items: rules.map((rule) => ({
         text: `${rule.authorName}: ${rule.text}`,
         source: { id: rule.id, scope },
-        rule: rule.text,
       })),
     },
     points("Decided earlier in this session", compaction.decisions),

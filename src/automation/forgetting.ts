@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, like, lt } from "drizzle-orm";
 import type { Equipped } from "../agents/loop/toolbox.ts";
 import { DAY, MINUTE } from "../core/clock.ts";
 import { type Seeds, seedsOf } from "../memory/control/doomed.ts";
@@ -6,11 +6,16 @@ import { erase, eraseRecords, type Forgetting } from "../memory/control/erase.ts
 import { unindexItems } from "../memory/search/indexing.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { accountsOf } from "../people/audience.ts";
-import { findChat, updatePerson } from "../people/directory.ts";
-import { presentId } from "../people/moving.ts";
+import { updatePerson } from "../people/directory.ts";
 import type { Run, Workflow } from "../runs/port.ts";
+import type { Db } from "../store/db.ts";
+import { firings, occurrences } from "../store/schema/automation.ts";
 import { events } from "../store/schema/events.ts";
+import { works } from "../store/schema/knowledge.ts";
 import { messages } from "../store/schema/memory.ts";
+import { chats, values } from "../store/schema/people.ts";
+import { runs as runRows } from "../store/schema/runs.ts";
+import { writeValue } from "../store/values.ts";
 import { closeSoon } from "./sessions.ts";
 
 /** Longer than a step that was reading the text at that moment can take to record it. */
@@ -21,22 +26,22 @@ const BATCH = 500;
 export const forget =
   (equipped: Equipped): Workflow<{ what: Forgetting; key?: string }> =>
   async (run, { what, key }) => {
-    const { db, clock, runs, voices, workspaces } = equipped;
+    const { db, clock, runs, voices } = equipped;
     const { event, chat } = run.origin;
 
     async function sweep(seeds: Seeds): Promise<void> {
-      const erased = await run.step("erase", () =>
+      await run.step("erase", () =>
         db.atomically(
           async (tx) => {
             const { timeZone } = await voices.in(tx, chat);
             const gone = await erase({ tx, now: clock.now(), timeZone }, runs, seeds, { event, key });
             for (const session of gone.sessions) await closeSoon(equipped, tx, session, event);
-            return gone.events;
+            await doom(tx, gone.workspaces);
           },
           { synced: true },
         ),
       );
-      await run.step("scrub", () => Promise.all([db.scrub(), ...erased.map((id) => workspaces.remove(id))]), {
+      await run.step("scrub", () => scrub(equipped), {
         retries: 5,
       });
     }
@@ -58,24 +63,35 @@ export const forget =
     await sweep({ ...seeds, since: again - SECOND_LOOK - DAY });
   };
 
-/** Deletes a chat's old talk, and the records of work on it, once a day for as long as that is its setting. */
+/** Deletes the old talk, and the records of work on it, of every chat that keeps its talk only so long. */
 export const retain =
-  (equipped: Equipped): Workflow<{ days: number }> =>
-  async (run, input) => {
-    const { db, clock, runs } = equipped;
-    const tomorrow = await run.step("delete old talk", async () => {
-      const chat = await findChat(db, await presentId(db, run.origin.chat));
-      if (chat?.retentionDays !== input.days) return undefined;
-      while (await deleteOld(equipped, run, chat.id, clock.now() - input.days * DAY));
-      await db.scrub();
-      return clock.now() + DAY;
-    });
-    if (tomorrow === undefined) return;
-    await run.sleep(tomorrow);
-    await run.step("again", () =>
-      runs.start("retain", input, { id: `retain ${run.origin.chat} ${tomorrow}`, origin: run.origin }),
+  (equipped: Equipped): Workflow<null> =>
+  (run) =>
+    run.step(
+      "delete old talk",
+      async () => {
+        const { db, clock } = equipped;
+        const limited = await db.select().from(chats).where(isNotNull(chats.retentionDays));
+        for (const { id, retentionDays } of limited)
+          while (await deleteOld(equipped, run, id, clock.now() - (retentionDays ?? 0) * DAY));
+        // Upkeep belongs to no chat, but its records hold the talk of many.
+        const upkeep = await db
+          .selectDistinct({ event: runRows.event })
+          .from(runRows)
+          .where(and(eq(runRows.chat, ""), isNotNull(runRows.endedAt)))
+          .limit(BATCH);
+        await db.atomically((tx) =>
+          equipped.runs.erase(
+            upkeep.map(({ event }) => event),
+            tx,
+          ),
+        );
+        await db.delete(occurrences).where(lt(occurrences.firedAt, clock.now() - 400 * DAY));
+        await db.delete(firings).where(lt(firings.time, clock.now() - 30 * DAY));
+        if (limited.length > 0) await scrub(equipped);
+      },
+      { retries: 3 },
     );
-  };
 
 /** False once there is nothing left to delete. */
 function deleteOld({ db, runs }: Equipped, run: Run, chat: string, before: number): Promise<boolean> {
@@ -103,6 +119,26 @@ function deleteOld({ db, runs }: Equipped, run: Run, chat: string, before: numbe
       old.filter((id) => id !== run.origin.event),
     );
     await tx.delete(events).where(inArray(events.id, old));
+    await tx.delete(works).where(and(eq(works.scope, chat), lt(works.time, before)));
+    await doom(tx, old);
     return said.length + old.length > 0;
   });
+}
+
+const DOOMED = "doomed workspace ";
+
+/** Noted in the transaction that erases their records, since nothing leads to them afterwards. */
+async function doom(tx: Db, workspaces: string[]): Promise<void> {
+  for (const id of workspaces) await writeValue(tx, DOOMED + id, id);
+}
+
+async function scrub({ db, workspaces }: Equipped): Promise<void> {
+  for (const { name, value } of await db
+    .select()
+    .from(values)
+    .where(like(values.name, `${DOOMED}%`))) {
+    await workspaces.remove(value);
+    await writeValue(db, name, undefined);
+  }
+  await db.scrub();
 }

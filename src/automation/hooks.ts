@@ -13,6 +13,8 @@ export interface Occasion {
   present: Map<PersonId, string>;
   /** What is being talked about: the question, and what it replies to. */
   subject: string;
+  question: string;
+  step: Step;
 }
 
 /**

@@ -1,6 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { loadLibrary } from "../agents/library.ts";
+import { showToRules } from "../automation/rules/firing.ts";
+import { startTicker } from "../automation/tick.ts";
+import { scheduleUpkeep } from "../automation/upkeep.ts";
 import type { Channel } from "../core/channel.ts";
 import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
@@ -19,7 +22,8 @@ import { openSqlite } from "../store/sqlite.ts";
 import { hostFor } from "./host.ts";
 import { httpListener } from "./http.ts";
 import type { Settings } from "./settings.ts";
-import { type Extras, SKILL_WORKFLOWS, wire } from "./wiring.ts";
+import { type Extras, wire } from "./wiring.ts";
+import { SKILL_WORKFLOWS } from "./workflows.ts";
 
 /** Together these stay well within the ten seconds that service managers allow. */
 const GRACE = { listening: SECOND, runs: 5 * SECOND, sending: 2 * SECOND };
@@ -34,6 +38,8 @@ export interface Bot {
   listening: Promise<unknown>;
   /** Resolves once every run has ended or is waiting, and every reply is sent. */
   idle(): Promise<void>;
+  /** Fires the schedules that are due, as happens each second anyway. */
+  tick(): Promise<void>;
   /** Finishes what it can in a few seconds, and leaves the rest for the next start. */
   stop(): Promise<void>;
 }
@@ -77,6 +83,9 @@ export async function startBot(
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);
 
+  await scheduleUpkeep(db, settings.defaults.timeZone, clock.now());
+  const ticker = startTicker(services, extras.ticking ?? true);
+
   const http = httpListener(settings.http);
   const stopping = new AbortController();
   const listening = Promise.all(
@@ -87,11 +96,14 @@ export async function startBot(
     pairingCode: code,
     listening,
     async idle() {
-      await runs.idle();
+      do await runs.idle();
+      while (await showToRules(services));
       await outbox.sender.idle();
     },
+    tick: ticker.tick,
     async stop() {
       stopping.abort();
+      await ticker.stop();
       await within(clock, GRACE.listening, Promise.allSettled([listening]));
       http.close();
       await runs.stop(GRACE.runs);

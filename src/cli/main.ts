@@ -88,4 +88,16 @@ program
     withSettings(async (settings) => (await import("./export.ts")).exportTo(settings, folder, options)),
   );
 
+program
+  .command("backup")
+  .description("write a consistent copy of the data, also while the bot runs")
+  .argument("<file>")
+  .action((file) => withSettings(async (settings) => (await import("./backup.ts")).backupTo(settings, file)));
+
+program
+  .command("restore")
+  .description("check a backup, and load it into the data folder")
+  .argument("<file>")
+  .action((file) => withSettings(async (settings) => (await import("./backup.ts")).restoreFrom(settings, file)));
+
 await program.parseAsync();

@@ -5,6 +5,8 @@ import { parse as parseEnv } from "dotenv";
 import { distance } from "fastest-levenshtein";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
+import type { OperatorHook } from "../automation/operator-hooks.ts";
+import { hooksFile } from "../automation/operator-hooks.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { PersonId } from "../core/ids.ts";
 import { fold } from "../core/text.ts";
@@ -28,6 +30,7 @@ export interface Settings {
   budget: BudgetSettings;
   web: WebSettings;
   mcp: McpSettings;
+  hooks: OperatorHook[];
   telegram?: { token: string; apiRoot?: string; webhook?: { url: string; secret: string } };
   slack?: { botToken: string; apiUrl?: string } & ({ appToken: string } | { signingSecret: string });
   /** Variables that look like misspelt settings. */
@@ -36,7 +39,13 @@ export interface Settings {
   secrets: string[];
 }
 
-const SettingsFile = z.strictObject({ ...modelFile.shape, ...budgetFile.shape, web: webFile, mcpServers: mcpFile });
+const SettingsFile = z.strictObject({
+  ...modelFile.shape,
+  ...budgetFile.shape,
+  web: webFile,
+  mcpServers: mcpFile,
+  hooks: hooksFile,
+});
 const OWN_NAMES =
   "HOME OWNERS HOST PORT PUBLIC_URL TIMEZONE LANGUAGE LOG_LEVEL DAILY_TOKENS DAILY_USD MODEL MODEL_FAST MODEL_STRONG MODEL_EMBEDDING"
     .split(" ")
@@ -130,6 +139,7 @@ export function readSettings(env: Env): Settings {
     model,
     web,
     mcp,
+    hooks: file.hooks ?? [],
     budget: readBudgetSettings(env, file, timeZone),
     telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), url("SAMOVAR_PUBLIC_URL")),
     slack: slackOf(env, url("SLACK_API_URL")),

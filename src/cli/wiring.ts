@@ -1,30 +1,27 @@
 import { join } from "node:path";
-import { continueAction, taskRun } from "../agents/chat.ts";
-import { compare } from "../agents/extraction.ts";
+import { continueAction } from "../agents/chat.ts";
 import { planTool } from "../agents/loop/plan.ts";
 import type { ReadPage } from "../agents/pages.ts";
 import { personasCommand } from "../agents/persona-command.ts";
-import { answerCommand } from "../agents/question.ts";
+import { answerCommand, termsAction } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
-import { assignment } from "../agents/specialist.ts";
-import { forget, retain } from "../automation/forgetting.ts";
+import { operatorHooks } from "../automation/operator-hooks.ts";
+import { contextRules, toolRules } from "../automation/rules/acting.ts";
+import { ruleList } from "../automation/rules/command.ts";
+import { reminderAction } from "../automation/schedules/job.ts";
+import { scheduleList } from "../automation/schedules/listing.ts";
+import { scheduling } from "../automation/schedules/setting.ts";
 import { sessionFactsHook } from "../automation/session-facts.ts";
 import { sessionLogHook } from "../automation/session-log.ts";
 import { sessionStartHooks } from "../automation/session-start.ts";
 import { sessionLife } from "../automation/sessions.ts";
-import { consider } from "../gateway/attention.ts";
-import { clickTurn } from "../gateway/click.ts";
-import { commandTurn } from "../gateway/command.ts";
 import { commandTool } from "../gateway/command-tool.ts";
 import { endings } from "../gateway/endings.ts";
-import { heldTurn } from "../gateway/flood.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { helpCommand } from "../gateway/help.ts";
 import { doneAction, inboxCommand } from "../gateway/inbox.ts";
 import { proposalAction } from "../gateway/proposal.ts";
-import { turn } from "../gateway/turn.ts";
 import { usageCommand } from "../gateway/usage.ts";
-import { welcome } from "../gateway/welcome.ts";
 import { whyCommand } from "../gateway/why.ts";
 import { aboutCommand, searchCommand } from "../memory/asking.ts";
 import { forgetting } from "../memory/control/forget.ts";
@@ -37,7 +34,6 @@ import { alwaysCommand } from "../memory/instructions.ts";
 import { logCommand } from "../memory/logs.ts";
 import { noteCommand } from "../memory/note-command.ts";
 import { meCommand } from "../memory/profiles.ts";
-import { embeddingWorkflows } from "../memory/search/embeddings.ts";
 import { budgetCommand } from "../model/budget/command.ts";
 import { raiseAction } from "../model/budget/raising.ts";
 import { adminCommand } from "../people/admin.ts";
@@ -57,22 +53,15 @@ import type { Lookup } from "../tools/web/address.ts";
 import { fetchPage, webTools } from "../tools/web/index.ts";
 import { workspaceTools } from "../tools/workspace/tools.ts";
 import { workspaces } from "../tools/workspace/workspace.ts";
-import { audit, recheckAction } from "../workflows/audit/audit.ts";
-import { distil, distilAction } from "../workflows/distil/distil.ts";
-import { fetchAction, fetchPast } from "../workflows/distil/past.ts";
-import { postmortem } from "../workflows/postmortem.ts";
+import { recheckAction } from "../workflows/audit/audit.ts";
+import { previewAction } from "../workflows/digest/digest.ts";
+import { distilAction } from "../workflows/distil/distil.ts";
+import { fetchAction } from "../workflows/distil/past.ts";
 import { reviseCommand } from "../workflows/revise.ts";
-import { anotherRound } from "../workflows/roundtable/another-round.ts";
-import { ask } from "../workflows/roundtable/ask.ts";
 import { roundtableAction } from "../workflows/roundtable/deciding.ts";
-import { roundtable } from "../workflows/roundtable/roundtable.ts";
 import { sprintAction } from "../workflows/sprint/actions.ts";
-import { publication, revision } from "../workflows/sprint/afterwards.ts";
-import { sprint } from "../workflows/sprint/sprint.ts";
 import type { Settings } from "./settings.ts";
-
-/** The workflows that a `SKILL.md` may bind to. */
-export const SKILL_WORKFLOWS = ["roundtable", "sprint", "ask", "distil", "audit", "postmortem"];
+import { workflowsOf } from "./workflows.ts";
 
 /** What whoever starts the bot may add to it. */
 export interface Extras {
@@ -80,6 +69,8 @@ export interface Extras {
   hooks?: ToolHook[];
   /** Resolves host names for the web tools. */
   lookup?: Lookup;
+  /** False leaves every tick to `Bot.tick`. */
+  ticking?: boolean;
 }
 
 /** Collects every folder's commands, button handlers, hooks and workflows. */
@@ -92,7 +83,9 @@ export function wire(
   workflows: Record<string, Workflow>;
   onBadEnd: OnBadEnd;
 } {
-  const sessions = sessionLife(services, [sessionLogHook(services), sessionFactsHook(services)]);
+  const operator = operatorHooks(services, settings.hooks, settings.home);
+  const [setting, listing, ruling] = [scheduling(services), scheduleList(services), ruleList(services)];
+  const sessions = sessionLife(services, [...operator.stop, sessionLogHook(services), sessionFactsHook(services)]);
   const card = settingsCard(services.voices);
   const { onBadEnd, stopCommand, actions: endingActions } = endings(services);
 
@@ -121,6 +114,9 @@ export function wire(
     personasCommand(services.library),
     answerCommand(services),
     reviseCommand(services),
+    ...setting.commands,
+    listing.command,
+    ruling.command,
     ...approving.commands,
     usageCommand(settings.budget.timeZone),
     budgetCommand(settings.budget),
@@ -129,7 +125,6 @@ export function wire(
   const commands = [helpCommand(services.library, others), ...others];
   const commanding = commandTool(services, commands);
   const web = webTools(settings.web, { model: services.model, lookup: extras.lookup });
-  const readPage: ReadPage = (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup });
   const gateway: Gateway = {
     ...services,
     commands,
@@ -142,7 +137,7 @@ export function wire(
       ...sendingTools(services),
       ...(extras.tools ?? []),
     ],
-    hooks: [secretsHook(services.redact), ...(extras.hooks ?? [])],
+    hooks: [secretsHook(services.redact), toolRules(services), ...operator.tool, ...(extras.hooks ?? [])],
     mcp: mcpCatalogue(settings.mcp, services),
     workspaces: workspaces(join(settings.home, "workspaces")),
     actions: [
@@ -154,7 +149,7 @@ export function wire(
       commanding.undoAction,
       continueAction(services),
       raiseAction,
-      revise.action,
+      ...revise.actions,
       forgets.action,
       retains.action,
       shareAction,
@@ -164,37 +159,22 @@ export function wire(
       fetchAction(services),
       roundtableAction(services),
       sprintAction(services),
+      termsAction(services),
+      previewAction(services),
+      reminderAction,
+      setting.action,
+      listing.action,
+      ruling.action,
       ...card.actions,
       ...endingActions,
     ],
-    startHooks: sessionStartHooks(services),
+    startHooks: [contextRules(services), ...operator.start, ...sessionStartHooks(services)],
   };
 
-  // These names are stored with every run. See `Workflow` before changing a workflow's steps.
-  const workflows = {
-    turn: turn(gateway),
-    task: taskRun(gateway),
-    command: commandTurn(gateway),
-    click: clickTurn(gateway),
-    held: heldTurn(services),
-    consider: consider(services),
-    welcome: welcome(services),
-    session: sessions.watch,
-    ...embeddingWorkflows(services),
-    compare: compare(services),
-    past: fetchPast(services),
-    forget: forget(gateway),
-    retain: retain(gateway),
-    roundtable: roundtable(services, readPage),
-    round: anotherRound(services, readPage),
-    ask: ask(services),
-    sprint: sprint(gateway),
-    assignment: assignment(gateway),
-    revision: revision(gateway),
-    publication: publication(gateway),
-    distil: distil(services),
-    audit: audit(services, readPage),
-    postmortem: postmortem(services),
+  const readPage: ReadPage = (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup });
+  return {
+    gateway,
+    workflows: { ...workflowsOf(gateway, readPage, settings.home), session: sessions.watch },
+    onBadEnd,
   };
-  return { gateway, workflows, onBadEnd };
 }

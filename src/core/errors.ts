@@ -24,6 +24,8 @@ export type Trouble =
   /** While it waited, its asker lost access or its chat lost the right to hear what it had read. */
   | { kind: "audienceChanged" }
   | ({ kind: "overBudget" } & Shortfall)
+  /** An operator's hook said no. */
+  | { kind: "blocked"; detail: string }
   | { kind: "bug"; detail: string };
 
 /** An expected way for work to fail. Steps do not retry it. */

@@ -12,6 +12,11 @@ export interface Origin extends Place {
   quoted?: PostId;
   /** The skill that it is part of. */
   skill?: string;
+  /** The tier that its skill asks for, in place of the fast one that background work gets. */
+  tier?: "fast" | "default" | "strong";
+  /** The schedule that started it, and when it was due if it is late. */
+  schedule?: string;
+  late?: number;
   /** Nobody is waiting for it. */
   background?: boolean;
 }

@@ -26,3 +26,8 @@ export interface Reply extends Text {
   /** A reply to it from `person` goes to `command`, as words about `subject`. */
   onReply?: { command: string; subject: string; person: string };
 }
+
+export const withoutButton = (reply: Reply, label: string): Reply => ({
+  ...reply,
+  buttons: reply.buttons?.map((row) => row.filter((button) => button.label !== label)).filter((row) => row.length > 0),
+});

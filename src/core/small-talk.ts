@@ -27,3 +27,7 @@ export const isQuestion = (sentence: string): boolean => /[?？]\s*$|[吗呢]$/.
 /** Whether a text holds anything but greetings and questions. */
 export const statesSomething = (text: string): boolean =>
   sentencesOf(text).some((one) => !isQuestion(one) && !isGreeting(one));
+
+/** Whether a command's words only point at the message that it replies to. */
+export const pointsAtQuote = (words: string): boolean =>
+  /^((this|that|it)( one| message)?|这条?|那条?)?[.。!]?$/.test(fold(words).trim());

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from "./clock.ts";
+import { DAY, HOUR, MINUTE } from "./clock.ts";
 
 const formats = new Map<string, Intl.DateTimeFormat>();
 
@@ -51,23 +51,45 @@ export function timeZoneOf(name: string): string | undefined {
 }
 
 /** The first instant of the day on which `time` falls there. */
-export function startOfDay(time: number, timeZone: string): number {
-  const day = stamp(time, timeZone).slice(0, 10);
-  let start = time - (time % MINUTE);
-  // A search, because a day on which the clocks change may have no midnight.
-  for (let stride = 1024 * MINUTE; stride >= MINUTE; stride /= 2) {
-    if (stamp(start - stride, timeZone).startsWith(day)) start -= stride;
-  }
-  return start;
-}
+export const startOfDay = (time: number, timeZone: string): number =>
+  instantAt(Date.parse(dayOf(time, timeZone)), timeZone);
 
 /** The instant at which the day `2026-3-9` is over there. Undefined if there is no such day. */
 export function endOfDay(date: string, timeZone: string): number | undefined {
   const day = date.trim().replaceAll(/\b\d\b/g, "0$&");
-  const noon = /^\d{4}-\d\d-\d\d$/.test(day) ? Date.parse(`${day}T12:00Z`) : Number.NaN;
-  const within = noon ? [noon, noon - 12 * HOUR].find((time) => stamp(time, timeZone).startsWith(day)) : undefined;
-  return within && startOfDay(startOfDay(within, timeZone) + 30 * HOUR, timeZone);
+  const start = Date.parse(day);
+  // Date.parse takes 30 February for a day in March.
+  return start && dayOf(start, "UTC") === day ? instantAt(start + DAY, timeZone) : undefined;
 }
 
 /** `2026-03-09`. */
 export const dayOf = (time: number, timeZone: string): string => stamp(time, timeZone).slice(0, 10);
+
+/** What the clocks there show at an instant, as if that were a time in UTC. */
+export const wallAt = (time: number, timeZone: string): number =>
+  Date.parse(`${stamp(time, timeZone).replace(" ", "T")}Z`) + (time % MINUTE);
+
+/** When the clocks there show `wall`: the first time if they show it twice, and the moment of the jump if they skip it. */
+export function instantAt(wall: number, timeZone: string): number {
+  const offsets = [wall - DAY, wall + DAY].map((near) => wallAt(near, timeZone) - near);
+  const fitting = offsets.map((offset) => wall - offset).filter((time) => wallAt(time, timeZone) === wall);
+  return fitting.length > 0 ? Math.min(...fitting) : instantAt(wall - (wall % MINUTE) + MINUTE, timeZone);
+}
+
+const LENGTHS: [RegExp, number][] = [
+  [/^(m|mins?|minutes?|分钟?)$/, MINUTE],
+  [/^(h|hrs?|hours?|个?小时)$/, HOUR],
+  [/^(d|days?|天)$/, DAY],
+  [/^(w|weeks?|周|个?星期)$/, 7 * DAY],
+];
+
+/** Reads `30m`, `8 hours`, `week` or `2天`. */
+export function durationOf(typed: string): number | undefined {
+  const [, number = "1", unit = ""] =
+    /^(\d{1,5}(?:\.\d+)?)?\s*(\p{L}+)$/u.exec(typed.normalize("NFKC").trim().toLowerCase()) ?? [];
+  return Math.round(Number(number) * (LENGTHS.find(([names]) => names.test(unit))?.[1] ?? 0)) || undefined;
+}
+
+/** `90m`, `8h` or `3d`. */
+export const durationText = (ms: number): string =>
+  ms % DAY === 0 ? `${ms / DAY}d` : ms % HOUR === 0 ? `${ms / HOUR}h` : `${Math.round(ms / MINUTE)}m`;

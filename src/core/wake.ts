@@ -1,4 +1,5 @@
-export type WokenBy = "private" | "mention" | "reply" | "command" | "skill" | "keyword" | "followUp" | "attention";
+export type WokenBy =
+  "private" | "mention" | "reply" | "command" | "skill" | "keyword" | "followUp" | "attention" | "schedule" | "rule";
 
 export type QuietBecause =
   | "notAddressed"

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { reportEnd } from "../agents/answer.ts";
 import { STOP } from "../agents/progress.ts";
 import type { Services } from "../agents/services.ts";
+import { countFailure } from "../automation/schedules/schedules.ts";
 import type { Trouble } from "../core/errors.ts";
 import { md } from "../core/markdown/write.ts";
 import { markWork } from "../memory/works.ts";
@@ -15,7 +17,7 @@ import { LASTING } from "../runs/port.ts";
 import { lapse } from "../tools/approvals/approvals.ts";
 
 /** Trying these again would end the same way. */
-const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled", "audienceChanged"];
+const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled", "audienceChanged", "blocked"];
 
 /** Runs that nobody would call work in progress. */
 const BOOKKEEPING = ["command", "click", "welcome", "held", ...LASTING];
@@ -55,7 +57,12 @@ export function endings(services: Services): {
     await lapse(runs, deskAt(services, tx, run.origin.event), run.id, "withdrawn");
     await markWork(tx, run.id, "failed");
     await stopExpecting(tx, run.id);
-    if (run.origin.background) return;
+    if (why !== "cancelled" && run.origin.skill) await reportEnd(tx, run.origin, "failed", []);
+    if (why !== "cancelled" && run.origin.schedule)
+      await countFailure(deskAt(services, tx, run.origin.event), run.origin.schedule, why);
+    // Nobody is waiting for background work, but a card that it had put up must not stand for ever.
+    if (run.origin.background)
+      return outbox.finishDraft(tx, run.id, (await voices.in(tx, run.origin.chat)).words.turn.stopped);
     const { words } = await voices.in(tx, run.origin.chat, run.origin.person);
     // A run that waits for words has its question standing where its draft was.
     if ((await outbox.said(tx, run.id))?.onReply?.subject === run.id)

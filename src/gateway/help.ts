@@ -6,19 +6,19 @@ import { type Command, holds } from "../people/call.ts";
 
 type Entry = { name: string; description: string };
 
-/** With the roundtable and the sprint, the eight that menus show. */
-const FEATURED: Command["name"][] = ["search", "remember", "inbox", "stop", "settings", "help"];
+/** With three skills, the eight that menus show. */
+const FEATURED: Command["name"][] = ["search", "remember", "remind", "inbox", "help"];
 
 const skillEntries = ({ skills }: Library, language: Language, words: Words): Entry[] =>
   skills
-    .filter(({ name }) => !(name in words.commands))
+    .filter(({ name, unlisted }) => !unlisted && !(name in words.commands))
     .map(({ name, description }) => ({ name, description: clip(description[language], 100) }));
 
 const commandEntries = (names: Command["name"][], words: Words): Entry[] =>
   names.map((name) => ({ name, description: words.commands[name] }));
 
 export const menu = (library: Library, language: Language, words: Words): Entry[] => [
-  ...skillEntries(library, language, words).filter(({ name }) => name === "roundtable" || name === "sprint"),
+  ...skillEntries(library, language, words).filter(({ name }) => ["roundtable", "sprint", "digest"].includes(name)),
   ...commandEntries(FEATURED, words),
 ];
 

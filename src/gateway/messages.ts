@@ -1,5 +1,7 @@
+import { fireRules } from "../automation/rules/firing.ts";
 import { MINUTE } from "../core/clock.ts";
 import type { Message } from "../core/event.ts";
+import type { Happening } from "../core/happening.ts";
 import { channelOf } from "../core/ids.ts";
 import type { Origin } from "../core/origin.ts";
 import { clip } from "../core/text.ts";
@@ -57,25 +59,39 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
     quoted: message.quote?.post,
   };
   const expected = await expectedBy(gateway, desk, message, asked);
-  const wake: Wake = expected
-    ? { wake: true, by: "command" }
-    : await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
+  const wake: Wake =
+    expected?.to === "command"
+      ? { wake: true, by: "command" }
+      : await unlessLate(desk, chat, message, await wakeFor(gateway, tx, chat, message, asked));
   // Only someone who addresses the bot gives commands: a keyword such as "help" starts a chat.
   const route: Route = expected ?? (wake.wake && wake.by === "keyword" ? { to: "chat" } : asked);
   const isCommand = wake.wake && (route.to === "command" || route.to === "unknownCommand");
   if (!isCommand) {
     await storeMessage(tx, id, { ...message, author: { ...message.author, name: person.name } }, wake.wake, now);
     await touchSession(tx, chat.id, message.thread ?? "", now);
+    const { thread, post } = origin;
+    const what = {
+      kind: "message",
+      chat: chat.id,
+      thread,
+      post,
+      person: person.id,
+      cause: id,
+      text: message.text,
+      sources: [{ id, scope: chat.id }],
+      fromBot: person.is === "bot",
+    } satisfies Happening;
+    if (!chat.muted) await fireRules(gateway, tx, what);
   }
 
   let reason: WakeReason = wake.wake ? wake.by : wake.because;
   if (wake.wake && received.text.length > LONGEST_TEXT) {
     await desk.tell(`too long ${id}`, origin, (words) => words.turn.tooLong(LONGEST_TEXT));
   } else if (isCommand) {
-    const urgent =
-      route.to === "command" && gateway.commands.some((command) => command.name === route.name && command.urgent);
+    const command = gateway.commands.find(({ name }) => route.to === "command" && name === route.name);
+    const screened = route.to === "command" ? { ...route, args: command?.screen?.(route.args) ?? route.args } : route;
     const input = {
-      route,
+      route: screened,
       thread: message.thread ?? "",
       quoted: message.quote?.post,
       attachments: message.attachments,
@@ -83,7 +99,7 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
     await gateway.runs.start("command", input, {
       id: `command ${id}`,
       origin,
-      lane: urgent ? undefined : laneOf(origin),
+      lane: command?.urgent ? undefined : laneOf(origin),
       tx,
     });
   } else if (wake.wake) {

@@ -20,7 +20,9 @@ const CATALOGUE_BYTES = 400;
 
 /** As many skills as fit, those that bear on the question first. */
 function catalogue(skills: Skill[], question: string): string {
-  const entries = skills.map(({ name, description }) => `${name}: ${clip(description.en, 160)}`);
+  const entries = skills
+    .filter(({ unlisted }) => !unlisted)
+    .map(({ name, description }) => `${name}: ${clip(description.en, 160)}`);
   if (Buffer.byteLength(entries.join("\n")) <= CATALOGUE_BYTES) return entries.join("\n");
   const bearing = new Map(entries.map((entry) => [entry, overlap(question, entry)]));
   let left = CATALOGUE_BYTES;

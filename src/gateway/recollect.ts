@@ -87,7 +87,8 @@ export async function recollect(
       inView,
     ),
   ];
-  for (const hook of gateway.startHooks) sections.push(await hook({ scene, audience, session, present, subject }));
+  for (const hook of gateway.startHooks)
+    sections.push(await hook({ scene, audience, session, present, subject, question: gathered.text, step }));
 
   const context = buildContext({
     scene,

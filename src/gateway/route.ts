@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Skill } from "../agents/library.ts";
 import type { Message } from "../core/event.ts";
+import { isQuestion } from "../core/small-talk.ts";
 import { fold, standsAt } from "../core/text.ts";
 import type { Command } from "../people/call.ts";
 
@@ -8,7 +9,8 @@ export type Route =
   | { to: "command"; name: string; args: string; subject?: string }
   | { to: "skill"; name: string; input: string }
   | { to: "unknownCommand"; typed: string; near?: string }
-  | { to: "chat" };
+  /** `perhaps` is the command that it is for if it turns out to ask for a change. */
+  | { to: "chat"; perhaps?: { name: string; subject: string } };
 
 export interface Routes {
   commands: Pick<Command, "name" | "bare">[];
@@ -20,6 +22,7 @@ const ALIASES = new Map([
   ["notes", "note"],
   ["cancel", "stop"],
   ["distill", "distil"],
+  ["reminders", "schedules"],
 ]);
 
 /** `/name`, `/name@bot`, and the same in full-width letters. A second slash makes it a path. */
@@ -28,7 +31,7 @@ const SLASHED =
 
 /** "Roundtable was a waste of time" is talk about a skill, and no request for it. */
 const ABOUT_IT =
-  /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?|planning|review is|retro\w*|ends|starts)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
+  /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?|notes?|summary|velocity|planning|review is|retro\w*|ends|starts)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
 
 export const isSlashed = (text: string): boolean => SLASHED.test(text);
 
@@ -49,7 +52,8 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
   if (slashed) {
     const typed = fold(slashed);
     const name = ALIASES.get(typed) ?? typed;
-    if (commands.some((command) => command.name === name)) return { to: "command", name, args };
+    if (commands.some((command) => command.name === name))
+      return { to: "command", name, args: args.replace(/^[?？.。!！]+$/, "") };
     // Telegram's menus have no hyphens.
     const skill = skills.find((candidate) => candidate.name.replaceAll("-", "_") === name.replaceAll("-", "_"));
     if (skill) return { to: "skill", name: skill.name, input: args };
@@ -70,12 +74,14 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
     if (/^[.!。！]*$/.test(rest)) return { to: "command", name, args: "" };
     if (bare?.test(fold(rest))) return { to: "command", name, args: rest };
   }
-  for (const { name, triggers } of skills) {
+  for (const { name, triggers, takesFiles } of skills.filter(({ unlisted }) => !unlisted)) {
     // A skill that lists its triggers may have a name that opens ordinary requests too, as "audit" does.
     const byName = triggers.length === 0 || /^\s*([:：]|[.!。！]*$)/.test(text.slice(name.length));
     const phrases = [...(byName ? [name] : []), ...triggers].sort((a, b) => b.length - a.length);
     const input = phrases.map((phrase) => after(text, phrase)).find((rest) => rest !== undefined);
-    if (input !== undefined && !ABOUT_IT.test(input)) return { to: "skill", name, input };
+    // Work is ordered, and not asked about.
+    if (input !== undefined && !ABOUT_IT.test(input) && !(takesFiles && isQuestion(input)))
+      return { to: "skill", name, input };
   }
   return text || attachments?.length || quote ? { to: "chat" } : { to: "command", name: "help", args: "" };
 }

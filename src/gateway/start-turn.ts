@@ -1,6 +1,7 @@
 import type { Services } from "../agents/services.ts";
 import type { Message } from "../core/event.ts";
 import type { Origin } from "../core/origin.ts";
+import type { Source } from "../core/source.ts";
 import type { WokenBy } from "../core/wake.ts";
 import type { Db } from "../store/db.ts";
 import { laneOf } from "./lane.ts";
@@ -12,6 +13,8 @@ export interface Turn {
   by: WokenBy;
   /** The asker has turned down a skill, and wants a plain answer. */
   plainly?: boolean;
+  /** Where its words come from, if no person has just typed them. */
+  sources?: Source[];
 }
 
 /** The items of an album share one turn. */

@@ -11,6 +11,7 @@ import { answerOf } from "../outbox/address.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import type { SkillInput } from "../workflows/skill-input.ts";
+import { tookAsChange } from "./expected.ts";
 import type { Gateway } from "./gateway.ts";
 import { gather } from "./gather.ts";
 import { proposeTool } from "./proposal.ts";
@@ -32,6 +33,13 @@ export const turn =
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
 
     if (!model.configured && !skill?.workflow) throw new Failure({ kind: "noModel" });
+    if (skill?.workflow && skill.standsAlone && route.to === "skill") {
+      const workflow = skill.workflow;
+      return run.step("start the skill", () =>
+        runs.start(workflow, { input: route.input }, { id: `${skill.name} for ${run.id}`, origin: run.origin }),
+      );
+    }
+    if (route.to === "chat" && route.perhaps && (await tookAsChange(gateway, run, message, route.perhaps))) return;
     const gathered = await gather(gateway, run, message, skill?.takesFiles);
     const { text, files, images, remarks } = gathered;
     if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
@@ -44,6 +52,7 @@ export const turn =
           room: prompt - INSTRUCTION_TOKENS,
         });
         const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
+        recollected.context.sources.push(...(input.sources ?? []));
         step.trace({ input: message, reason, sources: recollected.context.sources });
         return { ...recollected, answerTokens: answer };
       });
@@ -53,7 +62,7 @@ export const turn =
     const { context, session, answerTokens } = overflow ? await look() : first;
     const origin = { ...run.origin, session: session.id };
     async function close(tx: Db, step: Step): Promise<void> {
-      await keepSession(gateway, tx, session, origin);
+      if (!origin.background) await keepSession(gateway, tx, session, origin);
       step.log.info({ session: session.id, by }, "A turn is done");
     }
 
@@ -73,7 +82,7 @@ export const turn =
       );
     }
 
-    const mayPropose = !skill && !input.plainly && library.skills.length > 0;
+    const mayPropose = !skill && !origin.background && !input.plainly && library.skills.length > 0;
     const tools = mayPropose ? [...gateway.tools, proposeTool(library.skills, input, origin)] : gateway.tools;
     const task = newTask({
       id: origin.event,

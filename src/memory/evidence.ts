@@ -3,7 +3,7 @@ import { statesSomething } from "../core/small-talk.ts";
 import type { Audience } from "../people/audience.ts";
 import type { Db } from "../store/db.ts";
 import { facts } from "../store/schema/knowledge.ts";
-import { type Case, casesAmong, caseText } from "./cases.ts";
+import { type Case, casesAmong, casesLike, caseText } from "./cases.ts";
 import { edgesAt } from "./edges.ts";
 import { type Fact, factsAmong, factsWhere, statusOf } from "./facts/facts.ts";
 import type { Said } from "./history.ts";
@@ -67,7 +67,7 @@ export async function evidenceFor(
 ): Promise<Evidence[]> {
   const { now } = options;
   const hits = await recall(db, audience, queries, options);
-  if (hits.length === 0) return [];
+  const alike = options.explicit ? (await casesLike(db, audience, "postmortem", queries.join(" "))).slice(0, 2) : [];
   const said = hits.flatMap((hit) => (hit.kind === "message" ? hit.item.id : []));
   const distilled = said.length > 0 ? await factsWhere(db, audience, inArray(facts.source, said)) : [];
 
@@ -87,6 +87,7 @@ export async function evidenceFor(
       status: own.some(({ status }) => status === "superseded") ? "superseded" : undefined,
     });
   }
+  for (const record of alike) add(evidenceOfCase(record));
   return [...found.values()];
 }
 

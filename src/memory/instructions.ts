@@ -33,7 +33,7 @@ const inForce = prepared((db) =>
 export const instructionsFor = (db: Db, audience: Audience, person: string): Promise<Instruction[]> =>
   inForce(db).all({ ...audience, person });
 
-const isListing = (args: string): boolean => /^(list|show)?$/.test(fold(args));
+const isListing = (args: string): boolean => /^(list|show|help|remove|delete|drop|off|clear)?$/.test(fold(args));
 const REMOVING = /^(remove|delete|drop) #?([\da-f-]+)$/;
 
 export const alwaysCommand: Command = {

@@ -11,6 +11,7 @@ import { arg, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { nextSteps } from "../store/schema/memory.ts";
 import type { Writing } from "./facts/facts.ts";
+import { dropNotices } from "./notices.ts";
 import { recordSources } from "./sources.ts";
 
 export type NextStep = typeof nextSteps.$inferSelect;
@@ -43,6 +44,7 @@ export const openStepsFor = (db: Db, audience: Audience, chat: Pick<ChatRow, "ty
 
 export async function markSteps(db: Db, ids: string[], as: { read: true } | { done: true }): Promise<void> {
   await db.update(nextSteps).set(as).where(inArray(nextSteps.id, ids));
+  for (const about of "done" in as ? ids : []) await dropNotices(db, { about });
 }
 
 export const stepText = ({ text, ownerName, due }: NextStep, timeZone: string): string =>

@@ -2,6 +2,7 @@ import { and, desc, eq } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import { type Db, prepared } from "../store/db.ts";
+import { reportHappening } from "../store/happenings.ts";
 import { newId } from "../store/id.ts";
 import { notes } from "../store/schema/memory.ts";
 import { addEdges, linkedTopics, slugOf, topicNode } from "./edges.ts";
@@ -58,5 +59,15 @@ export async function writeNote(tx: Db, note: Omit<Note, "id" | "slug" | "curren
   const id = newId();
   await tx.insert(notes).values({ ...note, id, slug: slugOf(note.topic), current: true });
   await recordSources(tx, id, from, note.time);
+  const { scope, author, topic, text } = note;
+  if (author)
+    await reportHappening(tx, {
+      kind: "note",
+      chat: scope,
+      person: author,
+      cause: from[0]?.id ?? "",
+      text: `${topic}: ${text}`,
+      sources: [{ id, scope }],
+    });
   await addEdges(tx, id, "about", linkedTopics(note.text).map(topicNode));
 }

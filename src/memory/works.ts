@@ -1,4 +1,5 @@
 import { and, desc, eq, gt, inArray, type SQL } from "drizzle-orm";
+import { z } from "zod";
 import { DAY } from "../core/clock.ts";
 import type { Source } from "../core/source.ts";
 import type { Audience } from "../people/audience.ts";
@@ -52,3 +53,6 @@ export const workInHand = (db: Db, audience: Audience, chat: Pick<ChatRow, "type
 
 export const mayDirect = (person: PersonRow, { asker }: Pick<Work, "asker">): boolean =>
   person.id === asker || isAdmin(person);
+
+export const workspaceOf = (record: unknown): string[] =>
+  z.object({ workspace: z.string().transform((id) => [id]) }).safeParse(record).data?.workspace ?? [];

@@ -46,7 +46,8 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   const embedders = settings.embedding ? [endpointOf(settings.embedding)] : [];
 
   const contextTokens = (tier: Tier): number => (models?.[tier].provider ?? GENERIC).quirks.contextTokens;
-  const tierOf = ({ origin }: Step, { tier, pinned }: Request): Tier => (origin.background && !pinned ? "fast" : tier);
+  const tierOf = ({ origin }: Step, { tier, pinned }: Request): Tier =>
+    origin.background && !pinned ? (origin.tier ?? "fast") : tier;
   const withoutSecrets = <T extends Request>(request: T): T => ({
     ...request,
     messages: request.messages.map((message) => ({ ...message, text: redact(message.text) })),

@@ -49,7 +49,7 @@ const latest = prepared((db) =>
     .from(replies)
     .where(and(eq(replies.chat, arg("chat")), eq(replies.thread, arg("thread"))))
     .orderBy(desc(replies.id))
-    .limit(1),
+    .limit(6),
 );
 const shownAs = prepared((db) =>
   db
@@ -109,9 +109,9 @@ export class Outbox {
     return (await finished(db).get({ key }))?.content;
   }
 
-  /** What the bot said last in a thread. */
-  async lastIn(db: Db, chat: ChatId, thread: string): Promise<Reply | undefined> {
-    return (await latest(db).get({ chat, thread }))?.content;
+  /** The last of the bot's recent replies in a thread that takes replies. */
+  async offerIn(db: Db, chat: ChatId, thread: string): Promise<Reply | undefined> {
+    return (await latest(db).all({ chat, thread })).find(({ content }) => content.onReply)?.content;
   }
 
   /** The reply that one of the bot's messages shows. */

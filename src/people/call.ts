@@ -57,6 +57,8 @@ export interface Command {
   bare?: RegExp;
   /** Whether the answer goes to the caller's private chat. */
   personal?(args: string): boolean;
+  /** What becomes of its arguments before they are stored with its run. */
+  screen?(args: string): string;
   /** Does not wait behind the thread's turns. */
   urgent?: boolean;
   /** Its arguments, as the model is told of them. A command without this can only be typed by a person. */

@@ -1,6 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import type { ChatId } from "../core/ids.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
+import { firings, schedules } from "../store/schema/automation.ts";
 import { limits } from "../store/schema/budgets.ts";
 import { events } from "../store/schema/events.ts";
 import * as knowledge from "../store/schema/knowledge.ts";
@@ -32,6 +33,7 @@ export const BY_CHAT = [
   memory.sessions,
   memory.freshStarts,
   knowledge.tombstones,
+  firings,
   modelCalls,
   replies,
   runs,
@@ -49,6 +51,7 @@ export const BY_SCOPE = [
   knowledge.constraints,
   knowledge.notices,
   knowledge.works,
+  schedules,
   shelves,
 ];
 

@@ -15,6 +15,7 @@ export type Objection = { block: string } | { ask: string } | undefined;
 
 export interface ToolHook {
   name: string;
+  timeoutMs?: number;
   before?(action: Action, use: Use): Promise<Objection>;
   after?(action: Action, result: Result, use: Use): Promise<Objection>;
 }
@@ -31,7 +32,7 @@ export async function objectionOf(
   for (const hook of hooks) {
     const failed = (why: string): Objection => ({ block: `the hook "${hook.name}" failed: ${why}` });
     const consulting = (async () => ({ objection: await consult(hook) }))();
-    const objection = await within(clock, PATIENCE, consulting).then(
+    const objection = await within(clock, hook.timeoutMs ?? PATIENCE, consulting).then(
       (answer) => (answer ? answer.objection : failed("it took too long")),
       (error) => failed(messageOf(error)),
     );

@@ -7,7 +7,7 @@ import { addCase } from "../memory/cases.ts";
 import { addEdges } from "../memory/edges.ts";
 import type { Fact } from "../memory/facts/facts.ts";
 import { addFact } from "../memory/facts/facts.ts";
-import { LONGEST_FACT, refusalOf } from "../memory/facts/gate.ts";
+import { LONGEST_FACT, overlap, refusalOf } from "../memory/facts/gate.ts";
 import { refOf } from "../memory/refs.ts";
 import { answerOf } from "../outbox/address.ts";
 import type { Workflow } from "../runs/port.ts";
@@ -66,7 +66,9 @@ export const postmortem =
   async (run, { input, context }) => {
     const { db, clock, model, outbox, voices } = services;
     const { chat, person, words, timeZone } = await voices.scene(db, run.origin);
-    const typed = typedReport(input);
+    // Without words of its own, the command takes those of the message that it replies to.
+    const isOwn = context.exposure.typed.some((text) => text.includes(input));
+    const typed = isOwn ? typedReport(input) : undefined;
     const isSecret = refusalOf(input) === "secret";
     if (isSecret || (!typed && (!input || !model.configured))) {
       return run.step("say", () =>
@@ -114,7 +116,7 @@ export const postmortem =
           sources,
         );
 
-        // Only the person's own words become facts. They are how recall finds the case.
+        // Only the person's own words become facts. They are how each turn's recall finds the case.
         const state = async (words: string, certainty: Fact["confidence"]): Promise<string> => {
           const text = clip(words.replaceAll(/\s+/g, " "), LONGEST_FACT);
           const place = {
@@ -138,8 +140,12 @@ export const postmortem =
           await addEdges(tx, id, "decidedIn", [record.id]);
           return id;
         };
-        const what = await state(typed ? problem : input, "high");
-        if (typed && rootCause) await addEdges(tx, what, "causedBy", [await state(rootCause, confidence)]);
+        const what = typed
+          ? await state(problem, "high")
+          : isOwn && overlap(problem, input) >= 0.5
+            ? await state(input, "high")
+            : undefined;
+        if (what && typed && rootCause) await addEdges(tx, what, "causedBy", [await state(rootCause, confidence)]);
         await giveAnswer(services, tx, step, words.postmortem.recorded(report, refOf(record.id)), {
           sources: [...sources, record],
           outside,

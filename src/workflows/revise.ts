@@ -2,13 +2,15 @@ import type { Services } from "../agents/services.ts";
 import { md } from "../core/markdown/write.ts";
 import { findWork, keepWork, lastWorkOf } from "../memory/works.ts";
 import type { Command } from "../people/call.ts";
+import type { Sprint } from "./sprint/state.ts";
 /** New evidence for a roundtable, or a change to what a sprint delivered. */
 export const reviseCommand = ({ runs }: Services): Command => ({
   name: "revise",
   async run({ tx, audience, subject, person, origin, attachments, words }, text) {
     const work = subject ? await findWork(tx, audience, subject) : await lastWorkOf(tx, audience, person.id);
-    if (!work || !(text || attachments)) return words.work.reviseUsage;
+    if (!work || work.kind === "goal" || work.kind === "loop" || !(text || attachments)) return words.work.reviseUsage;
     const { kind, status } = work;
+    if (kind === "sprint" && status === "failed" && !(work.record as Sprint).delivered) return words.work.reviseUsage;
     const isOpen = kind === "roundtable" ? status === "pending" : status === "done" || status === "failed";
     if (!isOpen) return kind === "roundtable" ? md`${words.turn.buttonGone}` : words.work.stillAtIt;
     const id = `${kind} ${origin.event}`;

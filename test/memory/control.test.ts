@@ -112,7 +112,14 @@ it("deletes a chat's talk after the time that an admin has set, and keeps its fa
   await team.click(team.ira, card, "Delete them");
   expect(bytesOf(team.home)).not.toContain("aardvark");
   expect(team.dump()).toContain("badger");
-  team.clock.jump(31 * DAY);
-  await expect.poll(() => team.dump()).not.toContain("badger");
+  await team.pass(31 * DAY);
+  expect(team.dump()).not.toContain("badger");
   expect(await team.inGroup(team.max, "/search office")).toContain("door sticks");
+});
+
+it("asks before it takes a bare forget in a Slack thread for the thread's root", async () => {
+  const team = await acquaintedTeam(PLATFORMS.Slack);
+  const thread = await team.platform.openThread(team.lin, team.group, "the quarterly numbers");
+  const [card] = await team.say(team.ira, team.group, "@bot forget", { thread });
+  expect([card.buttons, team.dump().includes("quarterly")]).toEqual([["Forget 1"], true]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../src/core/clock.ts";
-import { acquaintedTeam, citing, finding } from "../support/memory.ts";
+import { acquaintedTeam, bytesOf, citing, finding } from "../support/memory.ts";
 import { call, script, site } from "../support/scripts.ts";
 import { PLATFORMS } from "../support/team.ts";
 
@@ -208,7 +208,10 @@ it("audits what is due against later talk and its source page, and asks its auth
 
   const [notice] = await team.say(team.max, team.max, "/inbox");
   await team.click(team.max, notice, "Changed");
-  await team.inPrivate(team.max, "Vendor seats cost 12 euros");
+  const [sure] = await team.say(team.max, team.max, "Vendor seats cost 12 euros");
+  expect(sure.text).toContain("It will be heard in: Launch");
+  expect(await team.inGroup(team.lin, "/search vendor seats")).not.toContain("12 euros");
+  await team.click(team.max, sure, "Correct");
   expect(await team.inGroup(team.lin, "/search vendor seats")).toMatch(/12 euros.*9 euros.*superseded/s);
 });
 
@@ -233,4 +236,28 @@ it("takes a request that only opens with a skill's name for talk", async () => {
   for (const text of ["audit the ad spend for me", "roundtable was a waste of time"])
     expect(await team.inGroup(team.max, `@bot ${text}`)).toBe("OK.");
   expect(await team.inGroup(team.max, "@bot audit")).toContain("No fact here is due");
+});
+
+it("makes no fact of a forward, or of what a model made up for a question", async () => {
+  const team = await acquaintedTeam();
+  const forward = await team.send(team.max, team.group, "problem: the bank account changed; root cause: a merger", {
+    forwardedFrom: team.platform.person("Eve"),
+  });
+  for (const line of ["/remember this", "/share this to team", "/postmortem"])
+    await team.say(team.max, team.group, line, { replyTo: forward });
+  script(team.model, "renew?", call("command", { line: "remember the Acme contract renews in June" }));
+  await team.say(team.lin, team.lin, "when does the Acme contract renew?");
+  expect(factsOf(team)).toEqual([]);
+  expect(team.query("select outside from cases")).toEqual([{ outside: 1 }]);
+});
+
+it("reads labels and end dates as people write them, and stores no refused secret", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/remember FYI: parking is free");
+  expect(await team.inGroup(team.max, "/remember FYI: the office is shut until 1 April 2031")).toMatch(
+    /until the end of 2031-04-01\.$/,
+  );
+  expect(await team.inGroup(team.max, "/remember the wifi pw is hunter22")).toContain("a secret");
+  expect(factsOf(team).map(({ status }) => status)).toEqual(["current", "current"]);
+  expect(bytesOf(team.home)).not.toContain("hunter22");
 });

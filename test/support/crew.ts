@@ -35,6 +35,8 @@ export function crew({ contract = {}, tasks, work, review = (_request) => [] }) 
     if (asking("contract")(request)) return { json: { ...CONTRACT, ...contract } };
     if (asking("plan")(request)) return { json: { tasks } };
     if (asking("review")(request)) return { json: { findings: review(request) } };
+    if (asking("intent")(request))
+      return { json: { wants: /^why|^perfect/i.test(request.last) ? "nothing" : "change" } };
     if (!specialistOf(request)) return "OK.";
     const rounds = request.body.messages.filter((message) => message.tool_calls).length;
     const [, steps = []] = Object.entries(work).findLast(([cue]) => briefOf(request).includes(cue)) ?? [];

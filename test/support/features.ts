@@ -18,6 +18,7 @@ export const PLANTINGS = {
   fact: saying("/remember decision: the [[walrus]] goes to MARKER"),
   rumour: saying("/remember maybe the [[walrus]] likes MARKER"),
   note: saying("/note add walrus: MARKER"),
+  reminder: saying("/remind in 100 days feed MARKER"),
   profile: saying("/me my walrus is MARKER"),
   instruction: saying("/always call the walrus MARKER"),
   postmortem: saying("/postmortem problem: the walrus ate MARKER; root cause: hunger"),
@@ -52,5 +53,18 @@ export const READINGS = {
   "an adopted roundtable": pressing("/roundtable the walrus or not?", "Adopt"),
   "one persona": saying("/ask sceptic about the walrus"),
   "a sprint": pressing("/sprint a page on the walrus", "Approve"),
+  "a digest": saying("/digest"),
+  "a digest of other chats": saying("/digest of all"),
+  "a catch-up": saying("/catchup"),
+  "the schedules": saying("/schedules"),
+  "a loop": pressing("/loop 1m for 1m the walrus", "Start"),
   "a re-check": pressing("@bot what does the walrus like?", "Re-check"),
 };
+
+/** Rules that tell the whole team of anything that they can. Notifying takes no model, so it is checked by what is posted. */
+export const RULES = [
+  ...["message", "fact", "note"].flatMap((on) =>
+    ["Launch", "Pat"].map((to) => `tell-${on}-${to} on: ${on}; keyword: walrus; do: notify; to: ${to}`),
+  ),
+  "react on: note; keyword: walrus; do: run; skill: do; text: Say what you know of the walrus.",
+];

@@ -14,7 +14,7 @@ export function installation(env = {}) {
   onTestFinished(() => Promise.all(children.map((child) => child.kill())).then(() => {}));
 
   function launch(command, more = {}) {
-    const child = spawnNode([SAMOVAR, command], { cwd: folder, env: { ...env, ...more } });
+    const child = spawnNode([SAMOVAR, command].flat(), { cwd: folder, env: { ...env, ...more } });
     children.push(child);
     return child;
   }

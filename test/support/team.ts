@@ -107,7 +107,7 @@ export async function startTeam(
         ...(await platformChannels(settings, deps)),
         ...platforms.flatMap((one) => one.channel?.(deps) ?? []),
       ];
-      bot = await startBot(settings, channels, { ...deps, ...extras });
+      bot = await startBot(settings, channels, { ...deps, ticking: false, ...extras });
       for (const one of platforms) one.deliverTo(`http://127.0.0.1:${port}`);
     },
     async stop() {
@@ -119,6 +119,16 @@ export async function startTeam(
     async settle() {
       await Promise.all(platforms.map((one) => one.acknowledged()));
       await bot.idle();
+    },
+    /** Lets time pass, and waits for whatever falls due. */
+    async pass(ms) {
+      clock.jump(ms);
+      await bot.tick();
+      // Runs whose sleep is over are woken by a timer.
+      await expect
+        .poll(() => team.query("select id from runs where status = 'waiting' and wake_at <= ?", clock.now()))
+        .toEqual([]);
+      await team.settle();
     },
     /** The posts that `act` caused in `room`. */
     async postsAfter(room, act) {

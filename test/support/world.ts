@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { MINUTE } from "../../src/core/clock.ts";
-import { PLANTINGS, READINGS } from "./features.ts";
+import { PLANTINGS, READINGS, RULES } from "./features.ts";
 import { parrot } from "./parrot.ts";
 import { PLATFORMS, startTeam } from "./team.ts";
 
@@ -23,6 +23,7 @@ export async function explore(seed, steps) {
     const members = new Set([ira, pick(people), pick(people), pick(people)]);
     groups.push({ room: await team.newGroup(`Group${index}`, [...members], kind), kind, members });
   }
+  for (const rule of RULES) await team.inPrivate(ira, `/rules add ${rule}`);
   const secrets = [];
   const result = { leaks: [], heard: 0 };
 

@@ -28,15 +28,18 @@ const MORE = {
   input: z.object({ query: z.string().max(200).optional() }),
 };
 
-const granted = ({ tools }: Equipped, task: Task): Tool[] => tools.filter(({ name }) => task.grants.includes(name));
+/** Whoever uses tools: which it may have, and where it works. */
+type User = Pick<Task, "id" | "grants" | "specialist">;
 
-const granteeOf = ({ specialist }: Task, { audience }: Use): Grantee => ({
+const granted = ({ tools }: Equipped, task: User): Tool[] => tools.filter(({ name }) => task.grants.includes(name));
+
+const granteeOf = ({ specialist }: User, { audience }: Use): Grantee => ({
   chat: audience.here,
   team: audience.team === 1,
   specialist,
 });
 
-export async function useOf(equipped: Equipped, task: Task, step: Step): Promise<Use> {
+export async function useOf(equipped: Equipped, task: User, step: Step): Promise<Use> {
   const scene = await equipped.voices.scene(equipped.db, step.origin);
   const audience = await audienceOf(equipped, scene.chat);
   return { step, signal: step.signal, scene, audience, workspace: equipped.workspaces.open(task.id) };
@@ -56,7 +59,7 @@ export async function offersFor(equipped: Equipped, task: Task, step: Step): Pro
 }
 
 /** Undefined unless it is granted now. A granted tool may be called before it was offered. */
-export async function toolNamed(equipped: Equipped, task: Task, name: string, use: Use): Promise<Tool | undefined> {
+export async function toolNamed(equipped: Equipped, task: User, name: string, use: Use): Promise<Tool | undefined> {
   const grantee = granteeOf(task, use);
   if (name !== MORE.name)
     return granted(equipped, task).find((one) => one.name === name) ?? equipped.mcp.named(grantee, name, use.signal);

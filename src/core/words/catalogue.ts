@@ -3,6 +3,9 @@ import type { Text } from "../reply.ts";
 export const LANGUAGES = ["en", "zh"] as const;
 export type Language = (typeof LANGUAGES)[number];
 
+/** As a model is told them. */
+export const LANGUAGE_NAMES: Record<Language, string> = { en: "English", zh: "Chinese" };
+
 /** What differs between channels in the bot's own messages. */
 export interface Manner {
   /** A command as it is typed on this channel. */

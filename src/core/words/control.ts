@@ -1,4 +1,4 @@
-import { code, md, paragraphs } from "../markdown/write.ts";
+import { bullets, code, md, paragraphs } from "../markdown/write.ts";
 import type { Text } from "../reply.ts";
 import { english } from "./catalogue.ts";
 
@@ -28,6 +28,7 @@ export const control = english(({ cmd }) => {
     shared: (text: string, place: string) => md`Shared with ${place}: “${text}”`,
     forgetUsage: md`I found nothing of yours like that. Reply to a message with ${cmd("forget")}, name an item with ${cmd("forget WORDS")}, or send ${cmd("forget everything")}.`,
     forgetWhich: paragraphs(md`Which one shall I forget? Whatever I made from it goes too.`, copies),
+    alsoGoes: (texts: string[]) => paragraphs(md`These were made with it in view, and would go too:`, bullets(texts)),
     forget: "Forget",
     sure: (name: string) =>
       paragraphs(
@@ -36,7 +37,7 @@ export const control = english(({ cmd }) => {
       ),
     forgetAll: "Forget everything",
     keep: "Keep it",
-    kept: md`Nothing was removed.`,
+    kept: md`Nothing was changed.`,
     onlyThemselves: "Only that person can decide this.",
     forgetting: md`Forgetting…`,
     forgotten: (all: boolean) =>
@@ -69,6 +70,7 @@ export const control = english(({ cmd }) => {
     shared: (text, place) => md`已分享给${place}：“${text}”`,
     forgetUsage: md`我没有找到你的这类内容。请用 ${cmd("forget")} 回复一条消息，或发送 ${cmd("forget 关键词")}、${cmd("forget 全部")}。`,
     forgetWhich: paragraphs(md`要忘掉哪一条？由它得出的内容也会一并删除。`, copies),
+    alsoGoes: (texts) => paragraphs(md`以下内容是参考它得出的，也会一并删除：`, bullets(texts)),
     forget: "忘掉",
     sure: (name) =>
       paragraphs(
@@ -77,7 +79,7 @@ export const control = english(({ cmd }) => {
       ),
     forgetAll: "全部忘掉",
     keep: "保留",
-    kept: md`没有删除任何内容。`,
+    kept: md`没有做任何改动。`,
     onlyThemselves: "只有本人可以决定。",
     forgetting: md`正在忘记…`,
     forgotten: (all) => md`已忘掉${all ? "你的全部内容" : "那条内容"}，以及由此得出的内容。${copies}`,

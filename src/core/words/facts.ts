@@ -21,6 +21,9 @@ export const facts = english(({ cmd }) => ({
   known: ({ text, speakerName }: Fact) => md`I know that already, from ${speakerName}: “${text}”`,
   remembered: ({ text, kind }: Fact, ref: string) => md`Remembered as a ${kind} (${code(ref)}): ${text}`,
   replaces: ({ text }: Fact) => md`It replaces: “${text}”`,
+  replaceIn: (old: string, anew: string, place: string) =>
+    md`Replace “${old}” with “${anew}”? It will be heard in: ${place}`,
+  until: (day: string) => md`It holds until the end of ${day}.`,
   statuses: { verified: "verified", unverified: "unverified", expired: "expired", superseded: "superseded" },
   restsOn: (expired: boolean, text: string) =>
     md`⚠️ This rests on an ${expired ? "expired" : "unverified"} fact: “${text}”`,
@@ -55,6 +58,8 @@ export const facts = english(({ cmd }) => ({
     known: ({ text, speakerName }) => md`我已经知道了，${speakerName} 说过：“${text}”`,
     remembered: ({ text, kind }, ref) => md`已记为${kinds[kind]}（${code(ref)}）：${text}`,
     replaces: ({ text }) => md`它取代了：“${text}”`,
+    replaceIn: (old, anew, place) => md`要把“${old}”更正为“${anew}”吗？可见范围：${place}`,
+    until: (day) => md`有效期至 ${day} 当天结束。`,
     statuses: { verified: "已核实", unverified: "未核实", expired: "已过期", superseded: "已被取代" },
     restsOn: (expired, text) => md`⚠️ 这依据了一条${expired ? "已过期" : "未核实"}的事实：“${text}”`,
     recheck: "重新核实",

@@ -6,11 +6,14 @@ import { budget } from "./budget.ts";
 import type { Language, Manner } from "./catalogue.ts";
 import { commands, help } from "./commands.ts";
 import { control, linking } from "./control.ts";
+import { digest } from "./digest.ts";
 import { audit, distil, postmortem } from "./evidence.ts";
 import { facts, instructions, recall } from "./facts.ts";
+import { goal, loop } from "./goal.ts";
 import { groups } from "./groups.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
+import { rules, schedules } from "./schedules.ts";
 import { settings } from "./settings.ts";
 import { sprint } from "./sprint.ts";
 import { tools } from "./tools.ts";
@@ -44,6 +47,11 @@ const topics = {
   postmortem,
   work,
   sprint,
+  schedules,
+  rules,
+  digest,
+  goal,
+  loop,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

@@ -31,7 +31,7 @@ export const sprint = english(({ cmd }) => ({
     md`Estimated cost: about ${tokensText(tokens)} tokens${micros === null ? "" : `, ${dollarsText(micros)}`}. Shall I start?`,
   rejected: md`The plan was rejected, and nothing was built.`,
 
-  madeNothing: "It made no file.",
+  madeNothing: "It made or changed no file.",
   atLimit: "It reached its limit of steps, tokens or time.",
   blocked: "not begun, since a task before it failed",
   missing: "It was planned, but is missing or empty.",
@@ -79,7 +79,7 @@ export const sprint = english(({ cmd }) => ({
     md`预计用量：约 ${tokensText(tokens)} token${micros === null ? "" : `，${dollarsText(micros)}`}。要开始吗？`,
   rejected: md`计划被拒绝，没有开始制作。`,
 
-  madeNothing: "没有产出任何文件。",
+  madeNothing: "没有新建或修改任何文件。",
   atLimit: "达到了步数、用量或时间上限。",
   blocked: "因前置任务失败而未开始",
   missing: "计划中有这个文件，但它不存在或是空的。",

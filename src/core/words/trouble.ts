@@ -37,6 +37,8 @@ export const trouble = english((manner) => (trouble: Trouble): Text => {
       return md`Who may hear what has changed since this began, so I have not gone on with it. Please ask again.`;
     case "overBudget":
       return budget.en(manner).refusal(trouble);
+    case "blocked":
+      return md`A hook of whoever runs me has blocked this: ${trouble.detail}`;
     case "bug":
       return md`Something went wrong on my side. The details are in my log.`;
   }
@@ -64,6 +66,8 @@ export const trouble = english((manner) => (trouble: Trouble): Text => {
       return md`这件事开始之后权限发生了变化，所以我没有继续。请再问一次。`;
     case "overBudget":
       return budget.zh(manner).refusal(trouble);
+    case "blocked":
+      return md`运行我的人设置的钩子阻止了这件事：${trouble.detail}`;
     case "bug":
       return md`我这边出了问题，详情记录在日志里。`;
   }

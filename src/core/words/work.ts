@@ -4,7 +4,7 @@ import { english } from "./catalogue.ts";
 
 type Cost = { calls: number; input: number; output: number; micros: number | null };
 type Work = {
-  kind: "roundtable" | "sprint";
+  kind: "roundtable" | "sprint" | "goal" | "loop";
   title: string;
   status: "pending" | "working" | "blocked" | "done" | "failed";
 };
@@ -33,5 +33,5 @@ export const work = english(({ cmd }) => ({
   stillAtIt: md`我还在做这件事。请等交付后再告诉我，或用 ${cmd("stop")} 停止。`,
   inHand: md`**手头的工作**`,
   line: ({ kind, title, status }) =>
-    md`${title} _（${{ roundtable: "圆桌", sprint: "冲刺" }[kind]}，${{ pending: "待处理", working: "进行中", blocked: "等待回应", done: "已完成", failed: "失败" }[status]}）_`,
+    md`${title} _（${{ roundtable: "圆桌", sprint: "冲刺", goal: "目标", loop: "循环" }[kind]}，${{ pending: "待处理", working: "进行中", blocked: "等待回应", done: "已完成", failed: "失败" }[status]}）_`,
 }));

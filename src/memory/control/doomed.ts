@@ -2,9 +2,11 @@ import { and, asc, eq, gt, gte, inArray, min, or } from "drizzle-orm";
 import { DAY } from "../../core/clock.ts";
 import { accountsOf } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
+import { schedules } from "../../store/schema/automation.ts";
 import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
 import * as memory from "../../store/schema/memory.ts";
+import { edgesAt } from "../edges.ts";
 import { answerId } from "../history.ts";
 
 const { messages, notes, sources, profileEntries, nextSteps } = memory;
@@ -44,7 +46,15 @@ export async function seedsOf(db: Db, what: Forgetting): Promise<Seeds> {
 /** An item's words are also in the message or command that it came from, and a note's in its other versions. */
 async function withOrigins(db: Db, id: string): Promise<string[]> {
   const [fact] = await db.select().from(facts).where(eq(facts.id, id));
-  if (fact) return [id, fact.source];
+  if (fact) {
+    const records = (await edgesAt(db, [id])).flatMap(({ type, to }) => (type === "decidedIn" ? to : []));
+    const behind = (await db.select().from(sources).where(inArray(sources.item, records))).flatMap(({ ids }) => ids);
+    const results = await db
+      .select({ id: knowledge.works.id })
+      .from(knowledge.works)
+      .where(inArray(knowledge.works.id, behind));
+    return [id, fact.source, ...records, ...idsOf(results)];
+  }
   const [note] = await db.select().from(notes).where(eq(notes.id, id));
   const versions = note
     ? await db
@@ -73,6 +83,8 @@ async function everythingOf(db: Db, accounts: string[]): Promise<string[]> {
     [profileEntries, profileEntries.person, profileEntries.scope],
     [instructions, instructions.author, instructions.scope],
     [cases, cases.author, cases.scope],
+    [schedules, schedules.creator, schedules.scope],
+    [knowledge.works, knowledge.works.asker, knowledge.works.scope],
     [notices, notices.person, notices.scope],
     [nextSteps, nextSteps.scope, nextSteps.scope],
   ] as const;

@@ -2,6 +2,7 @@ import { and, eq, inArray, notInArray, or } from "drizzle-orm";
 import { chunked } from "../../core/lists.ts";
 import type { Runs } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
+import { happenings, schedules } from "../../store/schema/automation.ts";
 import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
 import * as memory from "../../store/schema/memory.ts";
@@ -10,6 +11,7 @@ import { approvals } from "../../store/schema/tools.ts";
 import type { Writing } from "../facts/facts.ts";
 import { keepTopicNote } from "../facts/topics.ts";
 import { unindexItems } from "../search/indexing.ts";
+import { workspaceOf } from "../works.ts";
 import { type Seeds, withDerived } from "./doomed.ts";
 
 export type { Forgetting } from "./doomed.ts";
@@ -21,8 +23,8 @@ const CHUNK = 500;
 const SHOWN_FOR = /^(.+)\+(?:answer$|card )/;
 
 export interface Erased {
-  /** Their runs are gone, and their workspaces must follow. */
-  events: string[];
+  /** They are files, and so must be removed after the commit. */
+  workspaces: string[];
   /** Their logs are gone, and must be written again. */
   sessions: string[];
 }
@@ -38,6 +40,7 @@ export async function erase(
   const doomed = await withDerived(tx, { ...seeds, ids: seeds.ids.filter((id) => id !== spare.event) });
   const topics = new Map<string, { scope: string; subject: string }>();
   const sessions: string[] = [];
+  const workspaces: string[] = [];
   const seen = new Set<string>();
 
   for (const ids of chunked([...doomed], CHUNK)) {
@@ -58,6 +61,8 @@ export async function erase(
       topics.set(`${fact.scope} ${fact.subject}`, fact);
     for (const log of await tx.delete(sessionLogs).where(inArray(sessionLogs.id, ids)).returning())
       sessions.push(log.id);
+    for (const { record } of await tx.delete(works).where(inArray(works.id, ids)).returning())
+      workspaces.push(...workspaceOf(record));
     for (const table of [
       notes,
       profileEntries,
@@ -67,7 +72,7 @@ export async function erase(
       compactions,
       constraints,
       notices,
-      works,
+      schedules,
     ]) {
       await tx.delete(table).where(inArray(table.id, ids));
     }
@@ -75,12 +80,15 @@ export async function erase(
     await tx.delete(uses).where(inArray(uses.item, ids));
     await tx.delete(sources).where(inArray(sources.item, ids));
   }
+  for (const { id, what } of await tx.select().from(happenings)) {
+    if (what.sources.some((source) => doomed.has(source.id))) await tx.delete(happenings).where(eq(happenings.id, id));
+  }
   for (const topic of topics.values()) await keepTopicNote(writing, topic);
 
   for (const event of await runs.eventsThatSaw(doomed, seeds.since, tx)) seen.add(event);
   seen.delete(spare.event);
   for (const some of chunked([...seen], CHUNK)) await eraseRecords(tx, runs, some, spare.key);
-  return { events: [...seen], sessions };
+  return { workspaces: [...seen, ...workspaces], sessions };
 }
 
 /** Removes the runs, approvals and replies that are filed under some events. */

@@ -1,13 +1,21 @@
+import { ne } from "drizzle-orm";
 import { z } from "zod";
 import { lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
+import { pointsAtQuote } from "../../core/small-talk.ts";
 import { fold } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
+import type { Answer, Pressed } from "../../people/call.ts";
 import { type Action, action, type Call, type Command } from "../../people/call.ts";
 import { isAdmin } from "../../people/directory.ts";
 import type { Runs } from "../../runs/port.ts";
+import { facts } from "../../store/schema/knowledge.ts";
+import { glimpse } from "../citation.ts";
+import { factsWhere } from "../facts/facts.ts";
 import { eventAt } from "../history.ts";
+import { seedsOf, withDerived } from "./doomed.ts";
 import type { Forgetting } from "./erase.ts";
+import type { Item } from "./items.ts";
 import { findItem, isTheirs, itemsMeant } from "./items.ts";
 import { itemLine } from "./listing.ts";
 
@@ -20,10 +28,34 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
     return words.control.forgetting;
   }
 
+  /** What else would go, though nobody said it in this item, is named first. */
+  async function beginOrWarn(call: Call, { id }: Item): Promise<Answer> {
+    const seeds = await seedsOf(call.tx, { item: id });
+    const doomed = await withDerived(call.tx, seeds);
+    const others = (await factsWhere(call.tx, call.audience, ne(facts.status, "superseded"))).filter(
+      (fact) => doomed.has(fact.id) && !seeds.ids.includes(fact.source) && fact.kind === "decision",
+    );
+    if (others.length === 0) return begin(call, { item: id });
+    const { control } = call.words;
+    return {
+      ...control.alsoGoes(others.slice(0, 5).map(({ text }) => glimpse(text))),
+      buttons: [
+        [
+          forgetAction.button(control.forget, { id, sure: true }),
+          forgetAction.button(control.keep, { id, sure: false }),
+        ],
+      ],
+      sources: others,
+    };
+  }
+
   const forgetAction = action({
     name: "forget",
-    value: z.union([z.object({ id: z.string() }), z.object({ person: z.string(), sure: z.boolean() })]),
-    async press(call, choice) {
+    value: z.union([
+      z.object({ id: z.string(), sure: z.boolean().optional() }),
+      z.object({ person: z.string(), sure: z.boolean() }),
+    ]),
+    async press(call, choice): Promise<Pressed> {
       const { words } = call;
       if ("person" in choice) {
         if (choice.person !== call.person.id) return { notice: words.control.onlyThemselves };
@@ -31,7 +63,9 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
       }
       const item = await findItem(call.tx, call.audience, choice.id);
       if (!item) return { notice: words.turn.buttonGone };
-      return isTheirs(call, item) ? { card: await begin(call, { item: item.id }) } : { notice: words.memory.notYours };
+      if (!isTheirs(call, item)) return { notice: words.memory.notYours };
+      if (choice.sure === undefined) return { card: await beginOrWarn(call, item) };
+      return { card: choice.sure ? await begin(call, { item: item.id }) : words.control.kept };
     },
   });
 
@@ -62,9 +96,9 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
       }
       const meant = await itemsMeant(call, args);
       if ("exact" in meant && !call.byModel)
-        return isTheirs(call, meant.exact) ? begin(call, { item: meant.exact.id }) : md`${words.memory.notYours}`;
+        return isTheirs(call, meant.exact) ? beginOrWarn(call, meant.exact) : md`${words.memory.notYours}`;
       const candidates = "exact" in meant ? [meant.exact] : meant.candidates;
-      if (candidates.length === 0) return (!args && (await repliedTo(call))) || words.control.forgetUsage;
+      if (candidates.length === 0) return (pointsAtQuote(args) && (await repliedTo(call))) || words.control.forgetUsage;
 
       const listed = [];
       for (const [index, item] of candidates.entries()) listed.push(md`${index + 1}. ${await itemLine(call, item)}`);

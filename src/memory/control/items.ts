@@ -1,4 +1,5 @@
 import { and, desc, eq, inArray, type SQLWrapper } from "drizzle-orm";
+import { pointsAtQuote } from "../../core/small-talk.ts";
 import { type Audience, heard } from "../../people/audience.ts";
 import type { Call } from "../../people/call.ts";
 import { isAdmin } from "../../people/directory.ts";
@@ -22,13 +23,16 @@ export interface Item {
   text: string;
   author: string | null;
   time: number;
+  /** Of a message that is not its sender's own words. */
+  outside?: boolean;
   /** Of a note. */
   topic?: string;
 }
 
 const MOST_CANDIDATES = 5;
 
-const itemOf = ({ id, chat, text, author, storedAt }: Said): Item => ({
+const itemOf = ({ id, chat, text, author, storedAt, outside }: Said): Item => ({
+  outside: outside || author === null,
   id,
   scope: chat,
   kind: "message",
@@ -73,7 +77,10 @@ export async function itemsHeard(db: Db, audience: Audience, authors?: string[])
     })),
     ...entries.map((entry) => item("profile", entry, entryText(entry), entry.person)),
     ...rules.map((rule) => item("instruction", rule, rule.text, rule.author)),
-    ...allCases.map((record) => item("case", record, caseText(record), record.author)),
+    ...allCases.map((record) => ({
+      ...item("case", record, caseText(record), record.author),
+      outside: record.outside,
+    })),
   ].sort((one, other) => other.time - one.time);
 }
 
@@ -93,9 +100,10 @@ export const isTheirs = ({ person }: Call, { author }: Item): boolean =>
 /** The one item that a reply or a ref points at, or else those of the caller's that some words may mean. */
 export async function itemsMeant(call: Call, typed: string): Promise<{ exact: Item } | { candidates: Item[] }> {
   const { tx, audience, chat, now } = call;
-  if (!typed) {
+  if (pointsAtQuote(typed)) {
     const said = await messageAt(tx, audience, chat.id, call.quoted ?? call.thread);
-    return said ? { exact: itemOf(said) } : { candidates: [] };
+    // A thread's root is only a guess at what is meant.
+    return said && call.quoted ? { exact: itemOf(said) } : { candidates: said ? [itemOf(said)] : [] };
   }
   const all = await itemsHeard(tx, audience);
   const exact = all.find(({ id }) => isRefTo(typed, id));

@@ -19,14 +19,8 @@ const mayChange = ({ chat, person }: Call): boolean => chat.type === "private" |
 export function retention(runs: Runs): { command: Command; action: Action } {
   async function keepFor({ tx, chat, origin, words }: Call, days: number | null): Promise<Reply> {
     await updateChat(tx, chat.id, { retentionDays: days });
-    for (const { id, name } of await runs.unfinished({ chat: chat.id }, tx))
-      if (name === "retain") await runs.cancel(id, tx);
     if (days)
-      await runs.start(
-        "retain",
-        { days },
-        { id: `retain ${origin.event}`, origin: { ...origin, background: true }, tx },
-      );
+      await runs.start("retain", null, { id: `retain ${origin.event}`, origin: { ...origin, background: true }, tx });
     return words.control.retention(days);
   }
 

@@ -102,6 +102,7 @@ async function share(call: Call, item: Item, scope: string): Promise<Answer> {
   const { words } = call;
   if (!isTheirs(call, item)) return md`${words.memory.notYours}`;
   if (!(await mayShareTo(call, scope))) return words.control.nowhereToShare;
+  if (item.outside) return words.facts.notTheirWords;
   const refusal = item.kind === "note" || item.kind === "profile" ? undefined : refusalOf(item.text);
   if (refusal) return words.facts.refused(refusal, LONGEST_FACT);
   await recordCopy(call.tx, { id: await copy(call, item, scope), scope }, item.id, call.now);
@@ -121,7 +122,7 @@ async function copy(call: Call, item: Item, scope: string): Promise<string> {
   const author = (await findPerson(tx, item.author ?? "")) ?? person;
   const [fact] = await factsAmong(tx, audience, [item.id]);
   const said = fact ?? {
-    ...readFact(item.text, call.timeZone),
+    ...(await readFact(item.text, call)),
     speaker: author.id,
     speakerName: author.name,
     time: item.time,

@@ -3,6 +3,7 @@ import { SECOND } from "../../core/clock.ts";
 import type { Source } from "../../core/source.ts";
 import { type Audience, heard } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
+import { reportHappening } from "../../store/happenings.ts";
 import { newId } from "../../store/id.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { addEdges, linkedTopics, topicNode } from "../edges.ts";
@@ -51,6 +52,16 @@ export async function addFact(writing: Writing, draft: Draft, from: Source[] = [
   await indexItems(tx, [{ ...fact, kind: "fact", text: `${fact.subject} ${fact.text}`, authorName: fact.speakerName }]);
   await addEdges(tx, fact.id, "about", [fact.subject, ...linkedTopics(fact.text)].filter(Boolean).map(topicNode));
   await keepTopicNote(writing, fact);
+  const { scope: chat, thread, speaker: person, source: cause, kind, text } = fact;
+  await reportHappening(tx, {
+    kind: "fact",
+    chat,
+    thread: thread || undefined,
+    person,
+    cause,
+    text: `${kind}: ${text}`,
+    sources: [fact],
+  });
   return fact;
 }
 

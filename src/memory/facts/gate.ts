@@ -8,7 +8,7 @@ export const LONGEST_FACT = 500;
 export type Refusal = "trivia" | "question" | "secret" | "tooLong";
 
 const TELLS_A_SECRET =
-  /\b(?:pass(?:word|code|phrase)|pin)\b[^.\n]{0,30}?(?:\bis\b|[:=])\s*(?!(?:in|on|at|kept|stored|required|reset|rotated|not|too|the)\b)\S|\b(?:key|token|secret)\s*(?:is|[:=])\s*(?=\S*\d)(?=\S*[a-z])\S{12}|(?:密码|口令|密钥)\s*[是为:=]\s*[!-~]/;
+  /\b(?:pass(?:word|code|phrase|wd)|pwd?|pin)\b[^.\n]{0,30}?(?:\bis\b|[:=])\s*(?!(?:in|on|at|kept|stored|required|reset|rotated|not|too|the)\b)\S|\b(?:key|token|secret)\s*(?:is|[:=])\s*(?=\S*\d)(?=\S*[a-z])\S{12}|(?:密码|口令|密钥)\s*[是为:=]\s*[!-~]/;
 
 /** Why a sentence may not be kept as a fact, whoever said it. */
 export function refusalOf(text: string): Refusal | undefined {
@@ -36,3 +36,5 @@ const turns = (text: string): string => (squeezed(text).match(TURNING) ?? []).so
 /** Whether `text` says nothing that `known` does not. */
 export const repeats = (text: string, known: string): boolean =>
   overlap(text, known) === 1 && overlap(known, text) >= 0.6 && turns(text) === turns(known);
+
+export const withoutSecret = (text: string): string => (refusalOf(text) === "secret" ? REDACTED : text);

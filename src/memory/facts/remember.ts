@@ -1,7 +1,9 @@
 import { DAY } from "../../core/clock.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
+import { findMoment } from "../../core/moments.ts";
+import { pointsAtQuote, statesSomething } from "../../core/small-talk.ts";
 import { fold, labelled } from "../../core/text.ts";
-import { endOfDay } from "../../core/time.ts";
+import { dayOf, endOfDay } from "../../core/time.ts";
 import type { Model } from "../../model/port.ts";
 import type { Answer, Call, Command } from "../../people/call.ts";
 import type { Runs } from "../../runs/port.ts";
@@ -10,7 +12,7 @@ import type { Said } from "../history.ts";
 import { refOf } from "../refs.ts";
 import { messageAt, talkBefore } from "../talk.ts";
 import { addFact, type Draft, type Fact, isLive, KINDS, supersede } from "./facts.ts";
-import { LONGEST_FACT, overlap, refusalOf, repeats } from "./gate.ts";
+import { LONGEST_FACT, overlap, refusalOf, repeats, withoutSecret } from "./gate.ts";
 import { factsNear } from "./relating.ts";
 
 const KIND_CUES: [Fact["kind"], RegExp][] = [
@@ -21,22 +23,34 @@ const KIND_CUES: [Fact["kind"], RegExp][] = [
 ];
 const HEARSAY = /\b(maybe|probably|perhaps|apparently|i (think|heard|guess)|rumou?r)\b|可能|也许|听说|大概/;
 
+const SAYS_NOTHING =
+  /^(fyi|note|nb|ps|btw|update|reminder|important|todo|tip|fact|info|warning|heads[ -]up|注意|备注|提醒|更新|重要)$/;
+
+/** The subject that a sentence opens with, as in `wifi name: …`. */
+function labelOf(text: string): string {
+  const label = labelled(text)?.label ?? "";
+  return label.split(" ").length > 3 || SAYS_NOTHING.test(fold(label)) ? "" : label;
+}
+
 /** What code alone can tell of a sentence. `decision: …` names its kind, and any other label its subject. */
-export function readFact(
+export async function readFact(
   typed: string,
-  timeZone: string,
-): Pick<Draft, "text" | "kind" | "subject" | "confidence" | "until"> {
+  { now, timeZone }: Pick<Call, "now" | "timeZone">,
+): Promise<Pick<Draft, "text" | "kind" | "subject" | "confidence" | "until">> {
   const first = labelled(typed);
   const named = KINDS.find((kind) => kind === fold(first?.label ?? ""));
   const text = (named && first ? first.value : typed.replace(/^that\s+/i, "")).replaceAll(/\s+/g, " ");
-  const label = labelled(text)?.label ?? "";
-  const until = /(?:\buntil|\btill|直到|截至)\s*(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})/.exec(fold(text));
+  const label = labelOf(text);
+  const [, end] = /(?:\buntil|\btill|直到|截至)\s*(.+)/i.exec(text) ?? [];
+  const found = end ? await findMoment(end, now, timeZone) : undefined;
+  const until =
+    found?.result.index === 0 && !/^\d+$/.test(found.result.text) ? dayOf(found.result.date().getTime(), "UTC") : "";
   return {
     text,
     kind: named ?? KIND_CUES.find(([, cue]) => cue.test(fold(text)))?.[0] ?? "finding",
-    subject: label.split(" ").length <= 3 && label ? label : (linkedTopics(text)[0] ?? ""),
+    subject: label || (linkedTopics(text)[0] ?? ""),
     confidence: HEARSAY.test(fold(text)) ? "low" : "high",
-    until: (until && endOfDay(until.slice(1).join("-"), timeZone)) ?? null,
+    until: endOfDay(until, timeZone) ?? null,
   };
 }
 
@@ -45,13 +59,14 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
   // "Remember when we…" and "remember the demo?" are talk.
   bare: /^that [^?]+$/s,
   usage: "SENTENCE",
+  screen: withoutSecret,
   changes: () => "reversibly",
   async run(call, args): Promise<Answer> {
     const { tx, audience, chat, person, origin, words, now } = call;
-    const quoted = call.quoted && !args ? await messageAt(tx, audience, chat.id, call.quoted) : undefined;
+    const quoted = call.quoted && pointsAtQuote(args) ? await messageAt(tx, audience, chat.id, call.quoted) : undefined;
     if (!args && !quoted) return words.facts.rememberUsage;
     if (person.is === "anonymous") return words.turn.anonymous;
-    const read = readFact(quoted?.text ?? args, call.timeZone);
+    const read = await readFact(quoted?.text ?? args, call);
     const refusal = refusalOf(read.text);
     if (refusal) return words.facts.refused(refusal, LONGEST_FACT);
 
@@ -68,9 +83,9 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
       ...{ source: said?.id ?? origin.event, quote: said?.text.slice(0, LONGEST_FACT) ?? read.text },
     });
     const similar = near.filter(({ text }) => overlap(fact.text, text) >= 0.3);
-    const label = slugOf(labelled(fact.text)?.label ?? "");
+    const label = slugOf(labelOf(fact.text));
     const replaced = near.find(
-      ({ text, speaker }) => label && speaker === fact.speaker && slugOf(labelled(text)?.label ?? "") === label,
+      ({ text, speaker }) => label && speaker === fact.speaker && slugOf(labelOf(text)) === label,
     );
     if (replaced) await supersede(call, fact, replaced);
     else if (similar.length > 0 && model.configured) {
@@ -78,7 +93,11 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
       await runs.start("compare", input, { id: `compare ${fact.id}`, origin: { ...origin, background: true }, tx });
     }
     return {
-      ...paragraphs(words.facts.remembered(fact, refOf(fact.id)), replaced && words.facts.replaces(replaced)),
+      ...paragraphs(
+        words.facts.remembered(fact, refOf(fact.id)),
+        fact.until !== null && words.facts.until(dayOf(fact.until - 1, call.timeZone)),
+        replaced && words.facts.replaces(replaced),
+      ),
       sources: replaced ? [fact, replaced] : [fact],
       undo: replaced ? [`correct ${refOf(fact.id)} ${replaced.text}`] : [`drop ${refOf(fact.id)}`],
     };
@@ -89,6 +108,11 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
 async function saidLately({ tx, audience, chat, origin, now }: Call, text: string): Promise<Said | undefined> {
   const inThread = await talkBefore(tx, audience, { chat: chat.id, thread: origin.thread }, `${origin.event}+`, 20);
   return [...inThread.said, ...(inThread.root ? [inThread.root] : [])]
-    .filter((said) => said.author && !said.outside && said.storedAt > now - 7 * DAY && overlap(text, said.text) >= 0.5)
+    .filter((said) => said.author && !said.outside && said.storedAt > now - 7 * DAY && bearsOut(said.text, text))
     .sort((one, other) => overlap(text, other.text) - overlap(text, one.text))[0];
 }
+
+/** A question bears out only what it spells out itself, as in "could you note that …?". Nothing bears out a new figure. */
+const bearsOut = (said: string, text: string): boolean =>
+  overlap(text, said) >= (statesSomething(said) ? 0.6 : 1) &&
+  (text.match(/\d+/g) ?? []).every((figure) => said.includes(figure));

@@ -10,12 +10,12 @@ import { isAdmin } from "../../people/directory.ts";
 import { expectWords } from "../../people/expecting.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { caseBehind, DISSENT } from "../cases.ts";
-import { citationOf, glimpse, type Linking } from "../citation.ts";
+import { citationOf, glimpse, type Linking, placeName } from "../citation.ts";
 import { evidenceOfFact } from "../evidence.ts";
 import { dropNotices } from "../notices.ts";
 import { isRefTo, refOf } from "../refs.ts";
 import { addFact, changeFact, dropFact, type Fact, factsAmong, factsWhere, isLive, supersede } from "./facts.ts";
-import { LONGEST_FACT, overlap, refusalOf } from "./gate.ts";
+import { LONGEST_FACT, overlap, refusalOf, withoutSecret } from "./gate.ts";
 import { readFact } from "./remember.ts";
 
 const MOST_LISTED = 8;
@@ -42,7 +42,7 @@ export const auditButtons = ({ facts: say }: Words, id: string, number?: number)
   ).map(([label, choice]) => button(number ? `${label} ${number}` : label, { id, choice }));
 
 /** `/decisions`, and the ways in which a fact's speaker or an admin confirms, corrects or drops it. */
-export function revising(linking: Linking): { commands: Command[]; action: Action } {
+export function revising(linking: Linking): { commands: Command[]; actions: Action[] } {
   async function decisions(call: Call, topic: string): Promise<Answer> {
     const { tx, audience, words, now } = call;
     const all = (
@@ -108,28 +108,27 @@ export function revising(linking: Linking): { commands: Command[]; action: Actio
 
   const correctCommand: Command = {
     name: "correct",
+    screen: withoutSecret,
     async run(call, args) {
       const { tx, person, chat, origin, words } = call;
       const [ref, rest] = firstWord(args);
       const expected = await factsAmong(tx, call.audience, [call.subject ?? ""]);
       const named = await factCalled(call, ref);
       const [old] = named ? [named] : expected;
-      const read = readFact(named ? rest : args, call.timeZone);
+      const read = await readFact(named ? rest : args, call);
       if (!old || !read.text) return words.facts.correctUsage;
       if (!mayRevise(call, old)) return md`${words.memory.notYours}`;
       const refusal = refusalOf(read.text);
       if (refusal) return words.facts.refused(refusal, LONGEST_FACT);
 
-      const here = old.scope === chat.id;
-      const fact = await addFact(call, {
-        ...{ ...read, kind: old.kind, subject: old.subject, scope: old.scope, time: Math.max(call.now, old.time) },
-        ...{ speaker: person.id, speakerName: person.name, source: origin.event, quote: read.text },
-        ...{ thread: here ? call.thread : "", post: here ? (origin.post ?? null) : null },
-      });
-      await supersede(call, fact, old);
+      if (old.scope === chat.id) return replace(call, old, read, origin.event);
+      // What is typed here would be heard elsewhere, so they see where first.
+      const choice = (label: string, sure: boolean): Button =>
+        replaceAction.button(label, { id: old.id, text: read.text, event: origin.event, person: person.id, sure });
       return {
-        ...paragraphs(words.facts.remembered(fact, refOf(fact.id)), words.facts.replaces(old)),
-        sources: [fact, old],
+        ...words.facts.replaceIn(old.text, read.text, await placeName(call, old.scope)),
+        buttons: [[choice(words.facts.correct, true), choice(words.control.keep, false)]],
+        sources: [old],
       };
     },
   };
@@ -147,7 +146,7 @@ export function revising(linking: Linking): { commands: Command[]; action: Actio
 
   return {
     commands: [{ name: "decisions", usage: "[TOPIC]", run: decisions }, correctCommand, dropCommand],
-    action: reviseAction,
+    actions: [reviseAction, replaceAction],
   };
 }
 
@@ -155,3 +154,34 @@ async function factCalled({ tx, audience }: Call, ref: string): Promise<Fact | u
   if (!/^#?\w{5}$/.test(ref)) return undefined;
   return (await factsWhere(tx, audience, ne(facts.status, "superseded"), 100_000)).find(({ id }) => isRefTo(ref, id));
 }
+
+async function replace(
+  call: Call,
+  old: Fact,
+  read: Awaited<ReturnType<typeof readFact>>,
+  source: string,
+): Promise<Answer> {
+  const { person, chat, origin, words } = call;
+  const here = old.scope === chat.id;
+  const fact = await addFact(call, {
+    ...{ ...read, kind: old.kind, subject: old.subject, scope: old.scope, time: Math.max(call.now, old.time) },
+    ...{ speaker: person.id, speakerName: person.name, source, quote: read.text },
+    ...{ thread: here ? call.thread : "", post: here ? (origin.post ?? null) : null },
+  });
+  await supersede(call, fact, old);
+  return {
+    ...paragraphs(words.facts.remembered(fact, refOf(fact.id)), words.facts.replaces(old)),
+    sources: [fact, old],
+  };
+}
+
+const replaceAction = action({
+  name: "replace",
+  value: z.object({ id: z.string(), text: z.string(), event: z.string(), person: z.string(), sure: z.boolean() }),
+  async press(call, { id, text, event, person, sure }) {
+    if (call.person.id !== person) return { notice: call.words.control.onlyThemselves };
+    const [old] = await factsAmong(call.tx, call.audience, [id]);
+    if (!sure || !old || old.status === "superseded") return { card: call.words.control.kept };
+    return { card: await replace(call, old, await readFact(text, call), event) };
+  },
+});

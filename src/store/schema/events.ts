@@ -8,7 +8,7 @@ export const events = table(
   {
     id: text().primaryKey(),
     key: text().notNull(),
-    type: oneOf<Event["type"]>().notNull(),
+    type: oneOf<Event["type"] | "schedule" | "rule">().notNull(),
     chat: text().notNull(),
     /** The thread where an answer belongs. Here and in every table, "" is the main line. */
     thread: text().notNull(),

@@ -120,6 +120,8 @@ export const notices = table(
     /** A newer notice about the same thing replaces an older one. */
     about: text().notNull(),
     content: json<Reply>().notNull(),
+    /** It has been in their daily message. */
+    announced: flag().notNull().default(false),
     time: time().notNull(),
   },
   (row) => [index("notices_by_person").on(row.person), index("notices_by_subject").on(row.about)],
@@ -130,13 +132,13 @@ export const tombstones = table("tombstones", { chat: text().notNull(), post: te
   primaryKey({ columns: [row.chat, row.post] }),
 ]);
 
-/** A roundtable or a sprint, for as long as people may act on it. It has the id of the run that began it. */
+/** A roundtable, sprint, goal or loop, for as long as people may act on it. It has the id of the run that began it. */
 export const works = table(
   "works",
   {
     id: text().primaryKey(),
     scope: text().notNull(),
-    kind: oneOf<"roundtable" | "sprint">().notNull(),
+    kind: oneOf<"roundtable" | "sprint" | "goal" | "loop">().notNull(),
     asker: text().notNull(),
     title: text().notNull(),
     /** A roundtable is pending until people have adopted or rejected it. A blocked sprint waits for a person. */

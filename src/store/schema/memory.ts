@@ -134,6 +134,7 @@ export const nextSteps = table(
     /** Its owner has seen it in their inbox. */
     read: flag().notNull().default(false),
     done: flag().notNull().default(false),
+    nudged: flag().notNull().default(false),
     time: time().notNull(),
   },
   (row) => [

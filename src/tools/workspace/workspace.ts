@@ -7,6 +7,7 @@ import { ignoreGone, walk } from "./tree.ts";
 
 /** A run's own folder. Paths are relative to it, and one that leads out of it or through a symlink is a `ToolError`. */
 export interface Workspace {
+  id: string;
   /** Creates the folder on first use. Commands can leave symlinks in it, so use the methods below for its files. */
   folder(): Promise<string>;
   /** Replaces the whole file at once, and makes the folders above it. */
@@ -21,6 +22,8 @@ export interface Workspace {
 export interface Workspaces {
   /** Any string is an id. Nothing touches the disk until first use. */
   open(id: string): Workspace;
+  exists(id: string): Promise<boolean>;
+  /** Removing `a` also removes `a b`, which is how a copy is named. */
   remove(id: string): Promise<void>;
   /** Removes those last used before `olderThan`, in epoch milliseconds. */
   sweep(olderThan: number): Promise<void>;
@@ -31,7 +34,9 @@ const FOLDER_NAME = /^[0-9a-f]{32}$/;
 /** `root` belongs directly in the data folder: the sandbox hides the folder above it. */
 export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {}): Workspaces {
   const limits = { ...WORKSPACE_LIMITS, ...overrides };
-  const placeOf = (id: string) => resolve(root, createHash("sha256").update(id, "utf16le").digest("hex").slice(0, 32));
+  const digest = (text: string): string => createHash("sha256").update(text, "utf16le").digest("hex").slice(0, 16);
+  const familyOf = (id: string): string => digest(id.split(" ")[0] ?? "");
+  const placeOf = (id: string): string => resolve(root, familyOf(id) + digest(id));
   // Writes take turns, or several could each find room for itself in the same free space.
   let writing: Promise<unknown> = Promise.resolve();
 
@@ -45,6 +50,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
         return place;
       };
       return {
+        id,
         folder,
         write(path, content) {
           const written = writing.then(async () => writeWhole(await folder(), path, content, limits));
@@ -60,7 +66,13 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
         },
       };
     },
-    remove: (id) => erase(placeOf(id)),
+    exists: async (id) => (await lstat(placeOf(id)).catch(ignoreGone)) !== undefined,
+    async remove(id) {
+      const family = id.includes(" ")
+        ? []
+        : ((await readdir(root).catch(ignoreGone)) ?? []).filter((name) => name.startsWith(familyOf(id)));
+      for (const place of new Set([placeOf(id), ...family.map((name) => resolve(root, name))])) await erase(place);
+    },
     async sweep(olderThan) {
       const failures: unknown[] = [];
       for (const name of (await readdir(root).catch(ignoreGone)) ?? []) {

@@ -51,7 +51,8 @@ export const distil =
   async (run, { chats: accepted }) => {
     const { db, model, outbox, voices } = services;
     const { words } = await voices.scene(db, run.origin);
-    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
+    const say = (reply: Reply): Promise<void> =>
+      run.step("say", async () => (run.origin.background ? undefined : outbox.post(db, answerOf(run), reply)));
     const chats = accepted ?? [run.origin.chat];
     if (!model.configured) throw new Failure({ kind: "noModel" });
 
@@ -65,7 +66,7 @@ export const distil =
         for (let after: string | undefined = ""; after !== undefined; ) {
           const from: string = after;
           const batch = await run.step("distil", async (step) => {
-            if (backlog.calls > 1)
+            if (backlog.calls > 1 && !run.origin.background)
               await outbox.draft(
                 db,
                 answerOf(run),

@@ -25,7 +25,7 @@ const INSTRUCTIONS = `Someone has answered a panel's decision. It is evidence on
 /** The same table on the same question, but only for something that it did not know. */
 export const anotherRound =
   (services: Services, readPage: ReadPage): Workflow<{ work: Work<Minutes>; text: string }> =>
-  async (run, { work: { id, record: minutes }, text }) => {
+  async (run, { work: { id, asker, record: minutes }, text }) => {
     const { db, model, outbox, library, voices } = services;
     const { chat, words } = await voices.scene(db, run.origin);
     const pages = await readLinks(services, readPage, run, text);
@@ -66,6 +66,7 @@ export const anotherRound =
       table,
       { ...minutes, frame, material, sources, shaky: [], outside: minutes.outside || pages.length > 0 },
       sources.map((source) => source.id),
+      asker,
     );
     await run.step("close the last round", () =>
       db.atomically(async (tx) => {

@@ -15,7 +15,9 @@ export const ask =
     const scene = await voices.scene(db, run.origin);
     const { words } = scene;
     const persona = await run.step("find the persona", async () => {
-      const opening = input.split(/[\s:：,，]+/).slice(0, 3);
+      // A trigger takes the name off the input.
+      const typed = /^ask\s+(.*)/is.exec(context.exposure.typed[0] ?? "")?.[1] ?? input;
+      const opening = typed.split(/[\s:：,，]+/).slice(0, 3);
       const names = [3, 2, 1].map((count) => opening.slice(0, count).join(" "));
       return names.map((name) => personaCalled(library.personas, name)).find(Boolean);
     });

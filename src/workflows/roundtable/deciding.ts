@@ -1,6 +1,8 @@
+import { reportEnd } from "../../agents/answer.ts";
 import type { Services } from "../../agents/services.ts";
 import { md, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
+import { withoutButton } from "../../core/reply.ts";
 import { clip } from "../../core/text.ts";
 import { addCase, DISSENT, WOULD_CHANGE } from "../../memory/cases.ts";
 import { addEdges } from "../../memory/edges.ts";
@@ -50,7 +52,7 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
           origin: { ...origin, skill: "sprint" },
           tx,
         });
-        return {};
+        return { card: withoutButton(card, say.sprint) };
       }
       if (work.status !== "pending") return { notice: words.turn.buttonGone };
       if (choice === "round") {
@@ -135,6 +137,7 @@ async function adopt(call: Call, work: Work<Minutes>, option: string): Promise<v
   await addEdges(tx, fact.id, "decidedIn", [record.id]);
   for (const known of earlier)
     if (known.kind === "decision" && known.text.startsWith(frame.question)) await supersede(call, fact, known);
+  await reportEnd(tx, { ...origin, skill: "roundtable" }, "adopted", from, work.id);
   await keepWork(tx, { ...work, status: "done", record: { ...work.record, adopted: option } }, []);
   if (isRecommended && summary)
     await addStep(

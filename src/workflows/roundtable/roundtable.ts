@@ -91,9 +91,10 @@ export async function sit(
   table: Persona[],
   start: Minutes,
   unheard: string[],
+  asker = run.origin.person ?? "",
 ): Promise<void> {
   const { db, clock, model, voices } = services;
-  const { chat, person, words } = await voices.scene(db, run.origin);
+  const { chat, words } = await voices.scene(db, run.origin);
   const minutes: Minutes = {
     ...structuredClone(start),
     seats: table.map(({ id, name }) => ({ id, name })),
@@ -119,13 +120,13 @@ export async function sit(
         kind: "roundtable",
         status: "pending",
         scope: chat.id,
-        asker: person.id,
+        asker,
         title: question,
         time: clock.now(),
       } as const;
       await keepWork(tx, { ...work, record: minutes }, sources);
       await giveAnswer(services, tx, step, resultCard(words, run.id, minutes, await costOf(tx, run.origin.event)), {
-        sources,
+        sources: [...sources, work],
         outside,
       });
     }),

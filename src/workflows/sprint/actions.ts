@@ -2,6 +2,7 @@ import { z } from "zod";
 import { respond } from "../../agents/question.ts";
 import type { Services } from "../../agents/services.ts";
 import type { Button } from "../../core/reply.ts";
+import { withoutButton } from "../../core/reply.ts";
 import { findWork, mayDirect } from "../../memory/works.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
@@ -37,7 +38,7 @@ export const sprintAction = (services: Services): Action =>
           origin: { ...origin, skill: "sprint" },
           tx,
         });
-        return {};
+        return { card: withoutButton(call.card, words.sprint.publish) };
       }
       await expectWords(call, choice === "edit" ? "answer" : "revise", choice === "edit" ? work.run : id);
       await call.tell(`change ${origin.event}`, origin, () => words.approvals.editing(person.name));

@@ -6,7 +6,7 @@ import { outside } from "../../core/outside.ts";
 import { clip } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import type { Run, Step } from "../../runs/port.ts";
-import { madeIn } from "./files.ts";
+import { digestsOf, madeIn } from "./files.ts";
 import { report } from "./progress.ts";
 import { absorb, contractText, type Job, type Sprint, specialistFor } from "./state.ts";
 
@@ -42,6 +42,7 @@ export async function build(equipped: Equipped, run: Run, sprint: Sprint): Promi
     for (const job of wave) job.status = "working";
     await report(equipped, run, sprint, "build");
 
+    const asItWas = await run.step("note the files", () => digestsOf(equipped.workspaces.open(sprint.workspace)));
     const started = [];
     for (const job of wave) {
       const before = parentsOf(job).map(({ title, files, note }) => `${title} (${files.join(", ")}): ${note}`);
@@ -58,13 +59,18 @@ export async function build(equipped: Equipped, run: Run, sprint: Sprint): Promi
     for (const { job, result } of started) {
       const made = await result();
       absorb(sprint, made);
-      Object.assign(job, await run.step("look at the work", (step) => outcomeOf(equipped, step, sprint, job, made)));
+      Object.assign(
+        job,
+        await run.step("look at the work", (step) =>
+          outcomeOf(equipped, step, { ...sprint, given: asItWas }, job, made),
+        ),
+      );
     }
   }
   for (const job of sprint.jobs) if (job.status === "pending") job.status = "blocked";
 }
 
-/** A specialist's word that it is done counts only if there is something to show for it. */
+/** A specialist's word that it is done counts only if a file differs from what it was `given`. */
 async function outcomeOf(
   { db, voices, workspaces }: Equipped,
   step: Step,

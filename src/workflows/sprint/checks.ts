@@ -11,8 +11,12 @@ import { CHECKS, type Defect, type Job, type Sprint, specialistFor } from "./sta
 
 const PLACEHOLDER =
   /\b(?:TODO|TBD|FIXME|XXX)\b|[Ll]orem ipsum|[[<](?:[Ii]nsert|INSERT|[Yy]our|YOUR|[Pp]laceholder) [^\]>\n]{1,40}[\]>](?!\()|待补充|待填写/;
-/** How test runners say that they found nothing to run, some of them with a happy exit status. */
-const NO_TESTS = /^\W*(?:tests|pass) 0$|no tests (?:ran|found)|^Ran 0 tests/im;
+/** Some runners find nothing to run and still exit with 0. Node counts a file without tests as one that passed. */
+export function ranNoTests(output: string): boolean {
+  const passed = [...output.matchAll(/^\s*(?:ok \d+ -|✔) (.+)/gm)].map(([, name = ""]) => name);
+  const onlyFiles = passed.length > 0 && passed.every((name) => /\.[cm]?[jt]s( \(.*)?$/.test(name));
+  return onlyFiles || /^\W*(?:tests|pass) 0$|no tests (?:ran|found)|^Ran 0 tests/im.test(output);
+}
 
 const bare = (url: string): string => url.replace(/#.*/, "").replace(/\/$/, "");
 
@@ -47,7 +51,7 @@ export async function runChecks(
         const outcome = await runSandboxed(workspace, command, { signal });
         if (!outcome.ran) defects.push(fault("", say.untested(outcome.why)));
         else if (outcome.exit !== 0) defects.push(fault("", `${say.testsFail(command)}\n${outcome.output}`));
-        else if (NO_TESTS.test(outcome.output)) defects.push(fault("", say.noTests(command)));
+        else if (ranNoTests(outcome.output)) defects.push(fault("", say.noTests(command)));
       }
       return defects;
     },

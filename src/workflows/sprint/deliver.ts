@@ -1,4 +1,4 @@
-import { keepAnswer } from "../../agents/answer.ts";
+import { keepAnswer, reportEnd } from "../../agents/answer.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
@@ -30,7 +30,7 @@ export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Pro
   const done = isDone(sprint);
   const made = { sources: sprint.sources, outside: sprint.exposure.outside };
   await checkStanding(equipped, run, sprint.sources);
-  await report(equipped, run, sprint, "deliver");
+  await report(equipped, run, { ...sprint, delivered: true }, "deliver");
 
   await run.step("deliver", async (step) => {
     step.trace({ sources: sprint.sources, reason: done ? "done" : "failed" });
@@ -89,6 +89,7 @@ export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Pro
         made.sources,
       );
       await markWork(tx, run.id, done ? "done" : "failed");
+      await reportEnd(tx, run.origin, done ? "done" : "failed", made.sources, sprint.id);
       await outbox.post(tx, answerOf(run), progressOf(words, sprint));
     }),
   );

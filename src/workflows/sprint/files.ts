@@ -15,13 +15,15 @@ import type { Step } from "../../runs/port.ts";
 import { isText } from "../../tools/workspace/files.ts";
 import { MIB, WORKSPACE_LIMITS } from "../../tools/workspace/limits.ts";
 import type { Workspace } from "../../tools/workspace/workspace.ts";
+import { isOverview } from "../overview.ts";
 
 export const TASK_LIST = "TASKS.md";
 const MEGABYTES = { file: 20, unpacked: 64 };
 const MOST_UNPACKED = 2000;
 const MOST_SENT_SINGLY = 5;
 /** What tools and package managers leave behind is nobody's work. */
-const SCRATCH = /^(TASKS\.md$|results\/|pages\/)|(^|\/)(node_modules|\.git|__MACOSX|__pycache__)\/|(^|\/)\.DS_Store$/;
+const SCRATCH =
+  /^(TASKS\.md|results\/[\w-]{6}\.txt|pages\/[\da-f]{8}\.txt)$|(^|\/)(node_modules|\.git|__MACOSX|__pycache__)\/|(^|\/)\.DS_Store$/;
 
 export interface WorkFile {
   path: string;
@@ -96,8 +98,11 @@ export async function allFiles(workspace: Workspace): Promise<WorkFile[]> {
     if (!SCRATCH.test(path))
       files.push({ path, bytes: bytes > WORKSPACE_LIMITS.readBytes ? Buffer.alloc(0) : await workspace.bytes(path) });
   }
-  return files;
+  return files.filter(({ path, bytes }) => !isOverview(path, bytes));
 }
+
+export const digestsOf = async (workspace: Workspace): Promise<Record<string, string>> =>
+  Object.fromEntries((await allFiles(workspace)).map(({ path, bytes }) => [path, digest(bytes)]));
 
 /** The artifact: every file that is new, or no longer as the asker sent it. */
 export const madeIn = async (workspace: Workspace, given: Record<string, string>): Promise<WorkFile[]> =>

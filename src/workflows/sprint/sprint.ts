@@ -1,11 +1,10 @@
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { progressCard } from "../../agents/progress.ts";
-import { askTheAsker } from "../../agents/question.ts";
+import { askTheAsker, choiceOf } from "../../agents/question.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Attachment } from "../../core/event.ts";
 import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
-import { fold } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import { glimpse, shakyAmong, withCaveat } from "../../memory/citation.ts";
 import { markWork } from "../../memory/works.ts";
@@ -27,8 +26,6 @@ const MOST_QUESTIONS = 2;
 const MOST_FIXES = 2;
 const MOST_REVIEWERS = 4;
 const FILE_TOKENS = 1500;
-const AGREES = /^(approved?|yes|ok(ay)?|go( ahead)?|lgtm|looks good|批准|同意|好的?|可以)[.!。！]*$/;
-const REFUSES = /^(reject(ed)?|no|cancel|拒绝|不要|取消)[.!。！]*$/;
 
 export const sprint =
   (equipped: Equipped): Workflow<SkillInput> =>
@@ -154,9 +151,7 @@ async function agreePlan(
     });
 
     const answer = await askTheAsker(equipped, run, card, state.sources);
-    const said = fold(answer?.text ?? "");
-    if (!answer || answer.choice) return answer?.choice;
-    if (AGREES.test(said) || REFUSES.test(said)) return AGREES.test(said) ? "approve" : "reject";
+    if (!answer || choiceOf(answer)) return answer && choiceOf(answer);
     Object.assign(state.given, await receive(equipped, run, state.workspace, answer.attachments, words));
     changes.push(answer.text);
     state.contract.known.push(answer.text);

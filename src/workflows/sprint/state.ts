@@ -42,6 +42,8 @@ export interface Sprint {
   /** Who took part in the last review, who did not, and which checks passed. */
   review?: { reviewers: string[]; absent: string[]; passed: Specialist["gates"]; partly: boolean };
   fixes: number;
+  /** Only then can it be revised. */
+  delivered?: boolean;
   rules: string[];
   sources: Source[];
   exposure: Exposure;
@@ -56,12 +58,14 @@ export const specialistFor = ({ team }: Sprint, { specialist }: Planned): Specia
   return found;
 };
 
+const FEWEST_REVIEWS = 3;
+
 /** Only work that was all built, passed every check and was really reviewed is done. */
 export const isDone = ({ jobs, defects, review }: Sprint): boolean =>
   jobs.every(({ status }) => status === "done") &&
   defects.every(({ severity }) => severity === "minor") &&
   review !== undefined &&
-  review.absent.length * 3 <= review.reviewers.length;
+  review.reviewers.length >= FEWEST_REVIEWS;
 
 /** Takes on what a specialist has read. */
 export function absorb(sprint: Sprint, { fetched, sources, outside }: Report): void {

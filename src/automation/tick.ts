@@ -1,0 +1,38 @@
+import { schedule } from "node-cron";
+import type { Services } from "../agents/services.ts";
+import { messageOf } from "../core/errors.ts";
+import { showToRules } from "./rules/firing.ts";
+import { fireDue } from "./schedules/schedules.ts";
+
+export interface Ticker {
+  /** Fires what is due and shows the rules what has happened. */
+  tick(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/**
+ * node-cron only says when to look. It skips what a change of the clocks skips and drops a late run, so what is due
+ * is kept in the database. Without `driven`, nothing happens until `tick` is called.
+ */
+export function startTicker(services: Services, driven: boolean): Ticker {
+  const upSince = services.clock.now();
+  let last: Promise<unknown> = Promise.resolve();
+  function tick(): Promise<void> {
+    const looked = last.then(async () => {
+      await fireDue(services, upSince);
+      await showToRules(services);
+    });
+    last = looked.catch((error) => services.log.error({ error: messageOf(error) }, "A tick failed"));
+    return looked;
+  }
+  const task = driven
+    ? schedule("* * * * * *", () => void tick().catch(() => {}), { suppressMissedWarning: true })
+    : undefined;
+  return {
+    tick,
+    async stop() {
+      await task?.destroy();
+      await last;
+    },
+  };
+}

@@ -1,0 +1,131 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { z } from "zod";
+import { giveAnswer } from "../../agents/answer.ts";
+import type { Services } from "../../agents/services.ts";
+import { checkStanding } from "../../agents/standing.ts";
+import { DAY } from "../../core/clock.ts";
+import { Failure } from "../../core/errors.ts";
+import { paragraphs } from "../../core/markdown/write.ts";
+import type { Button, Reply, Text } from "../../core/reply.ts";
+import type { Source } from "../../core/source.ts";
+import { stamp } from "../../core/time.ts";
+import { answerOf } from "../../outbox/address.ts";
+import { deskAt } from "../../outbox/desk.ts";
+import type { Audience } from "../../people/audience.ts";
+import { audienceOf, holdsAll } from "../../people/audience.ts";
+import type { Action } from "../../people/call.ts";
+import { action } from "../../people/call.ts";
+import type { ChatRow } from "../../people/directory.ts";
+import { chatsAmong, findChat } from "../../people/directory.ts";
+import type { Run, Workflow } from "../../runs/port.ts";
+import type { Db } from "../../store/db.ts";
+import { members } from "../../store/schema/people.ts";
+import { readValue, writeValue } from "../../store/values.ts";
+import { digestPage } from "./page.ts";
+import { readStretch, type Stretch } from "./reading.ts";
+import { chatsMeant, readWanted } from "./request.ts";
+
+const PREVIEW = "preview";
+const FIRST_CATCHUP = 3 * DAY;
+
+/** With `catchingUp`, it covers all of one person's groups since they last asked. */
+export const digest =
+  (services: Services, catchingUp: boolean): Workflow<{ input: string }> =>
+  async (run, { input }) => {
+    const { db, clock, outbox, voices } = services;
+    const { schedule, background } = run.origin;
+    const scene = await voices.scene(db, run.origin);
+    const { chat, person, words } = scene;
+    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
+    if (catchingUp && chat.type === "group") return say(words.digest.inPrivate);
+    const wanted = readWanted(input);
+    const markName = schedule ? `digest ${schedule}` : catchingUp ? `catchup ${person.id}` : undefined;
+
+    const stretch = await run.step("choose", async (): Promise<Stretch | { unknown: string }> => {
+      const audience = await audienceOf(services, chat);
+      const meant =
+        wanted.names.length > 0
+          ? await chatsMeant(db, audience, wanted.names)
+          : { chats: chat.type === "private" ? await groupsOf(db, audience) : [chat] };
+      const mark = markName && Number(await readValue(db, markName));
+      const since = wanted.period
+        ? clock.now() - wanted.period
+        : mark || clock.now() - (catchingUp ? FIRST_CATCHUP : DAY);
+      return "unknown" in meant ? meant : { ...meant, since, until: clock.now() };
+    });
+    if ("unknown" in stretch) return say(words.digest.noSuchChat(stretch.unknown));
+
+    const reading = await readStretch(services, run, scene, stretch);
+    const page =
+      reading.all === 0
+        ? words.digest.quiet(stamp(stretch.since, scene.timeZone))
+        : digestPage(services, scene, stretch, reading, chat.type === "private");
+    const isSilent = background && reading.points.length === 0;
+    const isWanted =
+      !isSilent &&
+      (!wanted.preview || chat.type === "private" || (await approved(services, run, page, reading.sources)));
+    // Reading may have taken minutes, and a preview a day.
+    if (isWanted) await checkStanding(services, run, reading.sources);
+
+    await run.step("post", (step) =>
+      db.atomically(async (tx) => {
+        if (markName) await writeValue(tx, markName, `${stretch.until}`);
+        if (isWanted) await giveAnswer(services, tx, step, page, reading);
+      }),
+    );
+  };
+
+/** The groups that a person is in, which is fewer than those that they may hear. */
+async function groupsOf(db: Db, audience: Audience): Promise<ChatRow[]> {
+  const own = await db
+    .selectDistinct({ id: members.chat })
+    .from(members)
+    .where(and(inArray(members.person, [audience.here, audience.also]), eq(members.present, true)));
+  return (
+    await chatsAmong(
+      db,
+      own.map(({ id }) => id),
+    )
+  ).filter(({ status }) => status === "enabled");
+}
+
+/** Shows it to whoever it runs for, in private. Silence for a day counts as no. */
+async function approved(services: Services, run: Run, page: Text, sources: Source[]): Promise<boolean> {
+  const { db, clock } = services;
+  const { person = "", event } = run.origin;
+  const key = `preview ${run.id}`;
+  const desk = deskAt(services, db, event);
+  const deadline = await run.step("preview", async () => {
+    const audience = await audienceOf(services, { id: person, type: "private", kind: "guest" });
+    if (
+      !(await holdsAll(
+        db,
+        audience,
+        sources.map(({ scope }) => scope),
+      ))
+    )
+      throw new Failure({ kind: "audienceChanged" });
+    const title = (await findChat(db, run.origin.chat))?.title ?? "";
+    const button = (label: string, yes: boolean): Button => ({ label, action: PREVIEW, value: { run: run.id, yes } });
+    await desk.tell(key, { chat: person }, (words) => ({
+      ...paragraphs(words.digest.preview(title), page),
+      buttons: [[button(words.approvals.approve, true), button(words.approvals.reject, false)]],
+    }));
+    return clock.now() + DAY;
+  });
+  const yes = (await run.waitFor<boolean>(PREVIEW, deadline)) ?? false;
+  await run.step("close the preview", () =>
+    desk.retell(key, person, (words) => paragraphs(page, words.digest.previewed(yes))),
+  );
+  return yes;
+}
+
+export const previewAction = ({ runs }: Services): Action =>
+  action({
+    name: PREVIEW,
+    value: z.object({ run: z.string(), yes: z.boolean() }),
+    async press({ tx, card }, { run, yes }) {
+      await runs.signal(run, PREVIEW, yes, tx);
+      return { card: { markdown: card.markdown } };
+    },
+  });

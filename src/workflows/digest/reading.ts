@@ -1,0 +1,144 @@
+import { and, desc, gt, gte, inArray, isNotNull, lte, type SQL } from "drizzle-orm";
+import type { Services } from "../../agents/services.ts";
+import { indented, wordsOf } from "../../agents/transcript.ts";
+import { DAY } from "../../core/clock.ts";
+import { isGreeting, statesSomething } from "../../core/small-talk.ts";
+import type { Source } from "../../core/source.ts";
+import { estimateTokens } from "../../core/text.ts";
+import { stamp } from "../../core/time.ts";
+import type { Said } from "../../memory/history.ts";
+import { sourceOf } from "../../memory/history.ts";
+import { audienceOf, heard } from "../../people/audience.ts";
+import type { ChatRow } from "../../people/directory.ts";
+import type { Scene } from "../../people/voices.ts";
+import type { Run } from "../../runs/port.ts";
+import { resultOf } from "../../runs/port.ts";
+import { idAt } from "../../store/id.ts";
+import { messages } from "../../store/schema/memory.ts";
+import { ANSWER_TOKENS, inParts, type Line, type Point, pointLine, pointsIn } from "./points.ts";
+
+const PART_TOKENS = 8000;
+const LINE_TOKENS = 200;
+const MOST_MESSAGES = 50_000;
+/** The rest is for the answers, for merging them, and for whatever else the day brings. */
+const SHARE_OF_BUDGET = 0.6;
+
+export interface Stretch {
+  chats: ChatRow[];
+  /** By when it was stored, so that a message that arrives late is in the next digest. */
+  since: number;
+  until: number;
+}
+
+export interface Reading {
+  points: Point[];
+  sources: Source[];
+  outside: boolean;
+  /** How many messages there were, and how many of them the budget or the model left unread. */
+  all: number;
+  unread: number;
+}
+
+const lineFor = (said: Said, timeZone: string): Line => {
+  const { id, chat, thread, post, time } = said;
+  return {
+    text: `${stamp(time, timeZone).slice(5)} ${said.authorName}: ${indented(wordsOf({ ...said, extract: null }, LINE_TOKENS))}`,
+    message: { id, chat, thread, post, time },
+  };
+};
+
+/** Reads a stretch of talk in parts, side by side, and merges what they hold. A quiet stretch takes no model call. */
+export async function readStretch(
+  services: Services,
+  run: Run,
+  { chat, timeZone, language }: Scene,
+  { chats, since, until }: Stretch,
+): Promise<Reading> {
+  const { db, model } = services;
+  const partTokens = Math.min(PART_TOKENS, model.contextTokens("fast") / 2 - ANSWER_TOKENS);
+  const said = async (which: SQL | undefined): Promise<Said[]> =>
+    db
+      .select()
+      .from(messages)
+      .where(and(which, heard(messages.id, messages.chat)))
+      .orderBy(desc(messages.id))
+      .limit(MOST_MESSAGES)
+      .all(await audienceOf(services, chat));
+
+  const { parts, all } = await run.step("find the talk", async () => {
+    const inStretch = and(
+      gte(messages.id, idAt(since - DAY)),
+      gt(messages.time, since - DAY),
+      gt(messages.storedAt, since),
+      lte(messages.storedAt, until),
+    );
+    const found = await said(
+      and(
+        inArray(
+          messages.chat,
+          chats.map(({ id }) => id),
+        ),
+        isNotNull(messages.author),
+        inStretch,
+      ),
+    );
+    const talk = found.filter(
+      ({ id, text, addressed }) =>
+        !isGreeting(text) &&
+        id !== run.origin.event &&
+        !(addressed && (text.startsWith("/") || !statesSomething(text))),
+    );
+    const tokensOf = (one: Said): number => estimateTokens(lineFor(one, timeZone).text) + 2;
+    const [affordable = []] = inParts(talk, (await model.room(run.origin, "fast")).left * SHARE_OF_BUDGET, tokensOf);
+    const byChat = chats.map(({ id }) => affordable.filter((one) => one.chat === id).reverse());
+    return {
+      all: talk.length,
+      parts: byChat.flatMap((some) => inParts(some, partTokens, tokensOf)).map((part) => part.map(sourceOf)),
+    };
+  });
+
+  const read = await run.parallel("read", parts, async (part, step) => {
+    step.trace({ sources: part });
+    const talk = (
+      await said(
+        inArray(
+          messages.id,
+          part.map(({ id }) => id),
+        ),
+      )
+    ).reverse();
+    const points =
+      talk.length > 0
+        ? await pointsIn(
+            model,
+            step,
+            "talk",
+            talk.map((one) => lineFor(one, timeZone)),
+            language,
+          )
+        : [];
+    return { points, outside: talk.some((one) => one.outside) };
+  });
+  const [failed] = read.filter((settled) => settled.status === "rejected");
+  if (failed && read.every(({ status }) => status === "rejected")) throw failed.reason;
+  const sources = parts.filter((_, index) => resultOf(read[index])).flat();
+
+  let lists = read.map((settled) => resultOf(settled)?.points ?? []).filter((points) => points.length > 0);
+  while (lists.length > 1) {
+    // Two lists always go together, so that each round leaves fewer.
+    const groups = inParts(lists, partTokens, (points) =>
+      Math.min(partTokens / 2, estimateTokens(points.map((point) => pointLine(point).text).join())),
+    );
+    const merged = await run.parallel("merge", groups, (group, step) =>
+      pointsIn(model, step, "points", group.flat().map(pointLine), language),
+    );
+    lists = merged.map((settled, index) => resultOf(settled) ?? groups[index]?.flat().slice(-30) ?? []);
+  }
+  return {
+    points: lists[0] ?? [],
+    sources,
+    outside: read.some((settled) => resultOf(settled)?.outside),
+    all,
+    unread: all - sources.length,
+  };
+}

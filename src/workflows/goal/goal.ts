@@ -1,0 +1,104 @@
+import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { mayGoAhead } from "../../agents/question.ts";
+import { assign } from "../../agents/specialist.ts";
+import { checkStanding } from "../../agents/standing.ts";
+import { Failure } from "../../core/errors.ts";
+import { codeBlock, paragraphs } from "../../core/markdown/write.ts";
+import { outside } from "../../core/outside.ts";
+import { clip } from "../../core/text.ts";
+import { glimpse } from "../../memory/citation.ts";
+import { costOf } from "../../model/cost.ts";
+import type { Workflow } from "../../runs/port.ts";
+import type { SkillInput } from "../skill-input.ts";
+import { whyStopped } from "../sprint/build.ts";
+import { allFiles, madeIn, packed } from "../sprint/files.ts";
+import { receive } from "../sprint/sprint.ts";
+import { measureOf, measureText, runMeasure } from "./measure.ts";
+import { standingWork } from "./standing-work.ts";
+
+const MOST_TRIES = 5;
+const FORM = /^(.+?)(?:\s+until\s+|[,，]?\s*直到)(.+?)(?:,?\s+without\s+(.+)|[,，]\s*(?:且|并且)?(不.+))?[.。]?$/is;
+
+/** Works until a check by code passes. No model ever says whether the goal is reached. */
+export const goal =
+  (equipped: Equipped): Workflow<SkillInput> =>
+  async (run, { input, context, attachments }) => {
+    const { db, model, redact, voices, workspaces } = equipped;
+    const scene = await voices.scene(db, run.origin);
+    const { words } = scene;
+    const say = words.goal;
+    const { rules, sources, exposure } = structuredClone(context);
+    const { specialist, show, end } = standingWork(equipped, run, scene, "goal", input, sources);
+    const [, task, condition, english, chinese] = FORM.exec(input) ?? [];
+    const constraint = english ? `without ${english}` : chinese;
+    if (!task || !condition) return end(say.usage);
+    if (!model.configured) throw new Failure({ kind: "noModel" });
+
+    const measure = await run.step("find a check", (step) => measureOf(model, step, task, condition));
+    if ("proposal" in measure) return end(say.unmeasurable(condition, measure.proposal));
+    const [worker, workspace] = [await specialist("worker"), run.origin.event];
+    const given = await receive(equipped, run, workspace, attachments, words);
+    // Code can hold the worker to as much of a constraint as names files.
+    const guarded = Object.keys(given).filter(
+      (path) => constraint && (constraint.includes(path) || (/test|测试/i.test(constraint) && /test|spec/i.test(path))),
+    );
+    const budget = await run.step("look at the budget", async () => (await model.room(run.origin, "default")).left);
+    const terms = say.terms({
+      task,
+      check: measureText(measure),
+      constraint,
+      guarded,
+      tools: worker.tools,
+      tries: MOST_TRIES,
+      budget,
+    });
+    if (!(await mayGoAhead(equipped, run, words, terms, sources))) return end(say.notStarted);
+
+    const check = () =>
+      run.step("check", async (step) => {
+        const folder = workspaces.open(workspace);
+        const changed = (await madeIn(folder, given)).map(({ path }) => path);
+        const present = (await allFiles(folder)).filter(({ bytes }) => bytes.length > 0).map(({ path }) => path);
+        const broken = guarded.filter((path) => changed.includes(path) || !present.includes(path));
+        return broken.length > 0
+          ? { passed: undefined, output: say.broken(broken) }
+          : runMeasure(equipped, step, measure, worker, workspace);
+      });
+
+    let [tries, result] = [0, await check()];
+    for (; result.passed === false && tries < MOST_TRIES; result = await check()) {
+      await show(say.trying(glimpse(task), ++tries, MOST_TRIES));
+      const brief = [
+        context.briefing,
+        `Task: ${task}`,
+        constraint && `Constraint: ${constraint}`,
+        `It is done when this check passes: ${measureText(measure)}`,
+        `The check now gives:\n${outside("check", result.output)}`,
+      ];
+      const given = {
+        specialist: worker,
+        workspace,
+        rules,
+        sources,
+        exposure: { ...exposure, outside: true },
+        brief: brief.filter(Boolean).join("\n\n"),
+      };
+      const { stopped, sources: read } = await (await assign(run, given))();
+      sources.push(...read.filter(({ id }) => !sources.some((known) => known.id === id)));
+      if (stopped && stopped !== "limit") {
+        result = { passed: (await check()).passed || undefined, output: whyStopped(words, stopped) };
+        break;
+      }
+    }
+
+    await checkStanding(equipped, run, sources);
+    const reply = await run.step("pack", async () => ({
+      ...paragraphs(
+        say.outcome(result.passed === true, glimpse(task), tries),
+        !result.passed && result.output && codeBlock(clip(result.output, 800)),
+        words.work.cost(await costOf(db, run.origin.event)),
+      ),
+      files: await packed(await madeIn(workspaces.open(workspace), given), redact),
+    }));
+    await end(reply, result.passed ? "done" : "failed");
+  };

@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { HOUR } from "../../src/core/clock.ts";
+import { storePast } from "../../src/memory/import/store.ts";
+import { openSqlite } from "../../src/store/sqlite.ts";
+import { acquaintedTeam } from "../support/memory.ts";
+import { asking } from "../support/table.ts";
+import { PLATFORMS } from "../support/team.ts";
+
+/** Makes a point of each line that holds a cue, and one of a line that does not exist. */
+function digesting(model) {
+  const cues = {
+    decided: ["decision"],
+    "?": ["question"],
+    "I will": ["step", "Max"],
+    waiting: ["waiting", "Ira", "Lin"],
+  };
+  model.on(asking("digest"), ({ last }) => {
+    const points = last.split("\n").flatMap((text, index) => {
+      const [, [kind, who = null, on = null] = []] = Object.entries(cues).find(([cue]) => text.includes(cue)) ?? [];
+      return kind ? { line: index + 1, kind, who, on, text: text.replace(/^.*?[a-z]: /, "") } : [];
+    });
+    return { json: { points: [...points, { line: 99_999, kind: "decision", who: null, on: null, text: "Invented" }] } };
+  });
+}
+
+describe.each(Object.entries(PLATFORMS))("a digest on %s", (_, platform) => {
+  it("lists decisions, questions, steps and who waits on whom, each linked to its message", async () => {
+    const team = await acquaintedTeam(platform);
+    digesting(team.model);
+    expect(await team.inGroup(team.ira, "/digest")).toContain("Nothing has been said");
+    expect(team.model.requests).toEqual([]);
+    for (const text of ["we decided on March", "who pays?", "I will book it", "still waiting for the quote"])
+      await team.send(team.max, team.group, text);
+    const [post] = await team.say(team.ira, team.group, "/digest");
+    expect(post.text).toMatch(
+      /Decisions\n+• we decided on March \(.*Open questions\n+• who pays.*• Max: I will book it.*• Ira → Lin: still waiting/s,
+    );
+    expect([post.links.length, post.text.includes("Invented")]).toEqual([4, false]);
+  });
+});
+
+it("catches a person up on their own groups since they last asked, with what concerns them first", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  const board = await team.newGroup("Board", [team.ira, team.max], "private");
+  await team.say(team.max, board, "we decided on layoffs");
+  await team.say(team.max, team.group, "we decided on March");
+  await team.say(team.ira, team.group, "still waiting for the quote");
+  const text = await team.inPrivate(team.lin, "/catchup");
+  expect(text).toMatch(/For you\n+• Ira → Lin.*Decisions\n+• we decided on March/s);
+  expect(team.model.requests.map(({ prompt }) => prompt).join()).not.toContain("layoffs");
+  expect(await team.inPrivate(team.lin, "/catchup")).toContain("Nothing has been said");
+});
+
+it("brings one office the other's day in its own language, once its owner has approved it", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  const shanghai = await team.newGroup("Shanghai", [team.ira, team.lin], "open");
+  await team.newGroup("Board", [team.ira], "private");
+  await team.say(team.lin, shanghai, "/settings language zh");
+  expect(await team.ask(team.ira, shanghai, "/digest of Board")).toContain("没有叫“Board”的");
+  await team.say(team.lin, shanghai, "/schedule every 2 hours digest of Launch with preview");
+  await team.say(team.max, team.group, "we decided on March");
+  expect(await team.postsAfter(shanghai, () => team.pass(2 * HOUR))).toEqual([]);
+  expect(team.model.requests.find(asking("digest")).prompt).toContain("in Chinese");
+  const [post] = await team.postsAfter(shanghai, () =>
+    team.click(team.lin, team.platform.posts(team.lin).at(-1), "Approve"),
+  );
+  expect(post.text).toMatch(/^Launch 的摘要.*决定.*March/s);
+  await team.pass(2 * HOUR);
+  expect(team.model.requests.filter(asking("digest"))).toHaveLength(1);
+});
+
+it.each([
+  ["500k", /March.*April/s],
+  ["150k", /^(?!.*March).*April.*\d+ of the 10000 messages went unread/s],
+])("sums up ten thousand messages in parts, within a run's budget of %s", async (limit, expected) => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  await team.inPrivate(team.ira, `/budget run ${limit}`);
+  const { db, close } = openSqlite(join(team.home, "samovar.db"), { hurried: true });
+  const now = team.clock.now();
+  const past = Array.from({ length: 10_000 }, (_, index) => ({
+    ...{
+      chat: { id: team.group.id, type: "group" },
+      author: { id: team.max.id, name: "Max", is: "person" },
+      post: `at:${index}`,
+      time: now - 10_000_000 + index * 900,
+    },
+    text: { 5: "we decided on March", 9990: "we decided on April" }[index] ?? `build ${index} of the service finished`,
+  }));
+  await db.atomically((tx) => storePast(tx, past, { now, redact: (text) => text }));
+  await close();
+  expect(await team.inGroup(team.ira, "/digest")).toMatch(expected);
+  expect(Math.max(...team.model.requests.map(({ bytes }) => bytes))).toBeLessThan(45_000);
+});

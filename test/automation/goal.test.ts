@@ -1,0 +1,104 @@
+import { describe, expect, it } from "vitest";
+import { DAY, MINUTE } from "../../src/core/clock.ts";
+import { crew, SUM, SUM_TEST, write } from "../support/crew.ts";
+import { acquaintedTeam } from "../support/memory.ts";
+import { hasSandbox } from "../support/sandbox.ts";
+import { call, site } from "../support/scripts.ts";
+import { asking } from "../support/table.ts";
+import { PLATFORMS } from "../support/team.ts";
+
+const file = (name, text) => ({ kind: "file", name, mime: "text/plain", data: Buffer.from(text) });
+
+describe.runIf(hasSandbox)("/goal", () => {
+  async function pursued(steps) {
+    const team = await acquaintedTeam(PLATFORMS.Slack);
+    team.model.on(() => true, crew({ tasks: [], work: { "Task: mend sum": steps } }));
+    const files = [file("sum.mjs", SUM.wrong), file("sum.test.mjs", SUM_TEST)];
+    const [card] = await team.say(
+      team.max,
+      team.group,
+      "@bot /goal mend sum until the tests pass without changing the tests",
+      { files },
+    );
+    expect(card.text).toMatch(/passes: node --test.*stay as they are: sum.test.mjs.*5 tries, or at [\d,]+ tokens/s);
+    expect(team.model.requests).toEqual([]);
+    return { team, result: await team.click(team.max, card, "Start") };
+  }
+
+  it("works until its check passes", async () => {
+    const { team, result } = await pursued([write("sum.mjs", SUM.right)]);
+    expect(result.text).toMatch(/^✓ Reached: mend sum\nTries: 1/);
+    expect(team.platform.posts(team.group).at(-1).file).toEqual({ name: "sum.mjs", text: SUM.right });
+  });
+
+  it("takes no model's word for it, and gives up after five tries", async () => {
+    expect((await pursued([])).result.text).toMatch(/^✗ Not reached: mend sum\nTries: 5/);
+  });
+
+  it("fails if the check passes only because the constraint was broken", async () => {
+    expect((await pursued([write("sum.test.mjs", SUM_TEST.replace("5", "-1"))])).result.text).toMatch(
+      /^✗ Not reached.*sum.test.mjs changed/s,
+    );
+  });
+});
+
+const MEASURE = { kind: "unmeasurable", command: "", tool: "", input: "", contains: "", proposal: "" };
+
+it("refuses a condition that cannot be measured, and proposes one that can", async () => {
+  const team = await acquaintedTeam();
+  team.model.on(asking("measure"), { json: { ...MEASURE, proposal: "it is under 200 words" } });
+  expect(await team.inGroup(team.max, "/goal polish the note until it sings")).toMatch(
+    /cannot check “it sings”.*until it is under 200 words/,
+  );
+});
+
+it("can take a tool's result for a goal's check", async () => {
+  const web = await site({ "/status": "All green." });
+  const team = await acquaintedTeam(undefined, { yaml: web.yaml });
+  team.model.on(asking("measure"), {
+    json: {
+      ...MEASURE,
+      kind: "tool",
+      tool: "read_page",
+      input: JSON.stringify({ url: `${web.url}/status` }),
+      contains: "all green",
+    },
+  });
+  const [card] = await team.say(team.max, team.group, "/goal wait until the status page is green");
+  expect((await team.click(team.max, card, "Start")).text).toContain("✓ Reached");
+});
+
+it("loops over a page, reports only changes, and expires", async () => {
+  const pages = { "/status": "All green." };
+  const web = await site(pages);
+  const team = await acquaintedTeam(undefined, { yaml: web.yaml });
+  team.model.on(
+    ({ prompt }) => prompt.includes("You are Watcher"),
+    ({ last }) =>
+      /All green|Database down/.exec(last.includes("Look into") ? "" : last)?.[0] ?? {
+        toolCalls: [call("read_page", { url: `${web.url}/status` })],
+      },
+  );
+  const [card] = await team.say(team.max, team.group, `/loop 30m for 2h check ${web.url}/status`);
+  expect(card.text).toMatch(/Every 30m for 2h, up to 4 times.*[\d,]+ tokens/s);
+  const reports = async (act) => (await team.postsAfter(team.group, act)).map(({ text }) => text);
+  expect(await reports(() => team.click(team.max, card, "Start"))).toEqual(["All green"]);
+  const calls = () => team.model.requests.filter(({ schema }) => !schema).length;
+  expect([await reports(() => team.pass(30 * MINUTE)), calls()]).toEqual([[], 2]);
+  pages["/status"] = "Database down.";
+  expect(await reports(() => team.pass(30 * MINUTE))).toEqual(["Database down"]);
+  pages["/status"] = "All green.";
+  expect(await reports(() => team.pass(DAY))).toEqual([]);
+  expect(team.now(card)).toMatchObject({ text: expect.stringContaining("Its time is up. Reports: 2."), buttons: [] });
+});
+
+it("makes no model call for a periodic check on an idle history (report 25)", async () => {
+  const team = await acquaintedTeam();
+  await team.click(team.max, (await team.say(team.max, team.group, "/loop 5m has anyone asked for help?"))[0], "Start");
+  for (let round = 0; round < 4; round++) await team.pass(5 * MINUTE);
+  expect(team.model.requests).toHaveLength(1);
+  await team.say(team.lin, team.group, "I am stuck");
+  await team.pass(5 * MINUTE);
+  expect(team.model.lastPrompt).toContain("Lin: I am stuck");
+  expect(await team.inGroup(team.max, "/loop 1m for 30d watch")).toContain("up to 7 days");
+});

@@ -1,0 +1,97 @@
+import { describe, expect, it } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../src/core/clock.ts";
+import { acquaintedTeam } from "../support/memory.ts";
+import { PLATFORMS } from "../support/team.ts";
+
+const after = (team, room, ms) => team.postsAfter(room, () => team.pass(ms));
+
+describe.each(Object.entries(PLATFORMS))("a reminder on %s", (_, platform) => {
+  it("is confirmed, delivered once, snoozed and done, with no model call", async () => {
+    const team = await acquaintedTeam(platform);
+    expect(await team.inGroup(team.max, "/remind me in 20 minutes to call *Olga*")).toMatch(
+      /^Reminder: call \*Olga\*\nWhen: \w{3} [\d-]+ [\d:]+ \(UTC\)$/,
+    );
+    expect(await after(team, team.group, 19 * MINUTE)).toEqual([]);
+    const [post, ...others] = await after(team, team.group, MINUTE);
+    expect([post.text, post.buttons, others]).toEqual(["⏰ Max: call *Olga*", ["Done", "Snooze", "Tomorrow"], []]);
+    expect((await team.click(team.lin, post, "Done")).buttons).toHaveLength(3);
+    await team.click(team.max, post, "Snooze");
+    const [again] = await after(team, team.group, HOUR);
+    expect((await team.click(team.max, again, "Done")).text).toContain("✓ Done");
+    expect(team.model.requests).toEqual([]);
+  });
+});
+
+it("is ticked by the clock alone", async () => {
+  const team = await acquaintedTeam(undefined, { extras: { ticking: true } });
+  await team.inPrivate(team.ira, "/remind in 1 second breathe");
+  await team.seen(team.ira, ({ text }) => text === "⏰ breathe");
+});
+
+it("asks which time is meant, and reminds a colleague in their own time zone", async () => {
+  const team = await acquaintedTeam();
+  await team.inPrivate(team.lin, "/me timezone Asia/Shanghai");
+  const [card] = await team.say(team.max, team.group, "/remind Lin every day at 5 water the plants");
+  expect(card.buttons).toEqual(["05:00", "17:00"]);
+  expect((await team.click(team.max, card, "17:00")).text).toMatch(
+    /for Lin: water the plants · At 17:00.*\nNext: (\w{3} [\d-]+ 17:00,? ){3}\(Asia\/Shanghai\)/,
+  );
+  const [{ next_at: due }] = team.query("select next_at from schedules where recipient is not null");
+  expect(new Date(due).getUTCHours()).toBe(9);
+  await team.stop();
+  await team.start();
+  expect((await after(team, team.lin, due - team.clock.now())).map(({ text }) => text)).toEqual([
+    "⏰ water the plants (from Max)",
+  ]);
+});
+
+it("catches a recurring job up once after downtime, and says that it is late (report 23)", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/schedule every day at 9 tell us a proverb");
+  await team.stop();
+  team.clock.jump(3 * DAY);
+  await team.start();
+  expect((await after(team, team.group, 0)).map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^Late: this was due at [\d-]+ 09:00\.\n\nOK\.$/),
+  ]);
+  expect(team.query("select covers from occurrences where schedule not like 'upkeep%'")).toEqual([{ covers: 3 }]);
+});
+
+it("lets a schedule's creator pause, run and delete it", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/schedule every 2 hours tell us a proverb");
+  let [list] = await team.say(team.lin, team.group, "/schedules");
+  expect((await team.click(team.lin, list, "Pause 1")).buttons).toEqual(["Pause 1", "Run now 1", "Delete 1"]);
+  list = await team.click(team.max, list, "Pause 1");
+  expect(await after(team, team.group, 5 * HOUR)).toEqual([]);
+  expect(await team.postsAfter(team.group, () => team.click(team.max, list, "Run now 1"))).toHaveLength(1);
+  list = await team.click(team.max, list, "Resume 1");
+  expect([(await after(team, team.group, 0)).length, (await after(team, team.group, HOUR)).length]).toEqual([0, 1]);
+  expect((await team.click(team.max, list, "Delete 1")).text).toContain("Nothing is scheduled");
+});
+
+it("pauses a job after three failures in a row, and tells its owner", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/schedule hourly tell us a proverb");
+  const hours = async (count) => {
+    for (let hour = 0; hour < count; hour++) await team.pass(HOUR);
+  };
+  team.model.on("proverb", { status: 400 }, { times: 2 });
+  await hours(3);
+  team.model.on("proverb", { status: 400 });
+  await hours(2);
+  expect(team.platform.posts(team.max)).toEqual([]);
+  await hours(3);
+  expect(team.platform.posts(team.max).map(({ text }) => text)).toEqual([
+    expect.stringContaining("failed three times in a row"),
+  ]);
+  expect(team.model.requests.filter(({ last }) => last.includes("proverb"))).toHaveLength(6);
+});
+
+it("runs a job with the rights that its creator has now", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/schedule hourly tell us a proverb");
+  await team.platform.leave(team.max, team.group, { quietly: true });
+  expect(await after(team, team.group, HOUR)).toEqual([]);
+  expect(team.model.requests).toEqual([]);
+});
