@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work on a fresh clone.
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0);
@@ -15,8 +15,5 @@ const sources = readdirSync("src", { recursive: true }).map((file) => join("src"
 const stale = Math.max(...sources.map(changedAt)) > changedAt("dist/cli/main.js");
 const installed = changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
 
-if (!installed || (stale && !existsSync("node_modules/typescript"))) run("npm ci --include=dev");
-if (stale) {
-  rmSync("dist", { recursive: true, force: true });
-  run("npm run --silent build");
-}
+if (!installed || (stale && !existsSync("node_modules/esbuild"))) run("npm ci --include=dev");
+if (stale) run("npm run --silent build");

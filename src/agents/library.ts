@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
+import { SHIPPED } from "../core/package.ts";
 import { fold } from "../core/text.ts";
 import type { Language } from "../core/words/catalogue.ts";
 import type { Tier } from "../model/port.ts";
@@ -12,8 +12,6 @@ import type { Persona, Specialist } from "./personas.ts";
 import { readPersona, readSpecialist, wordList } from "./personas.ts";
 import type { Rule } from "./rule-file.ts";
 import { readRule } from "./rule-file.ts";
-
-const SHIPPED = fileURLToPath(new URL("../..", import.meta.url));
 
 export interface Skill {
   /** Also its command. */

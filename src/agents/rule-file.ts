@@ -8,7 +8,7 @@ import { readFrontMatter } from "./front-matter.ts";
 import { wordList } from "./personas.ts";
 
 /** Start-up needs neither library, and matching may not wait for an import. */
-const require = createRequire(import.meta.url);
+const load = createRequire(import.meta.url);
 
 const word = z.coerce.string().transform((typed) => fold(typed).trim());
 const ACTIONS = ["run", "context", "notify", "block", "ask"] as const;
@@ -51,7 +51,7 @@ export interface Rule extends Omit<z.infer<typeof RuleFields>, "name"> {
 export function ruleOf(name: string, fields: z.infer<typeof RuleFields>, body: string): Rule {
   const { on, chat, path, keyword, pattern } = fields;
   // RE2 takes linear time, whatever the pattern and the text.
-  const re2: typeof import("re2js") | undefined = pattern ? require("re2js") : undefined;
+  const re2: typeof import("re2js") | undefined = pattern ? load("re2js") : undefined;
   const compiled = pattern && re2?.RE2JS.compile(pattern, re2.RE2JS.CASE_INSENSITIVE);
   return {
     ...{ ...fields, name, body },
@@ -65,7 +65,7 @@ export function ruleOf(name: string, fields: z.infer<typeof RuleFields>, body: s
 }
 
 function isMatch(path: string, glob: string): boolean {
-  const picomatch: typeof import("picomatch") = require("picomatch");
+  const picomatch: typeof import("picomatch") = load("picomatch");
   return picomatch.isMatch(posix.normalize(path), glob, { dot: true, nocase: true, basename: !glob.includes("/") });
 }
 

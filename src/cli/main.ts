@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import { readFileSync } from "node:fs";
 import { InvalidArgumentError, Option, program } from "commander";
 import { SetupError } from "../core/errors.ts";
+import { about } from "../core/package.ts";
 import { redactor } from "../core/redact.ts";
 import { type Env, readEnv, readSettings, type Settings } from "./settings.ts";
 
-const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const { version, description } = about();
 
 /** Runs a command with the settings, and ends the process with it: a platform's library may hold sockets open. */
 async function withSettings(command: (settings: Settings, env: Env) => Promise<void>): Promise<void> {

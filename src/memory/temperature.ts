@@ -18,7 +18,8 @@ interface Aging {
 
 /** Each use starts its age anew, and slows its cooling. */
 export function temperatureOf({ time, keptAt, use }: Aging, now: number): Temperature {
-  const daysSince = (then: number): number => (now - Math.max(then, use?.lastAt ?? 0)) / DAY / (1 + Math.log2(1 + (use?.count ?? 0)));
+  const daysSince = (then: number): number =>
+    (now - Math.max(then, use?.lastAt ?? 0)) / DAY / (1 + Math.log2(1 + (use?.count ?? 0)));
   if (daysSince(time) < 7) return "hot";
   if (daysSince(time) < 60) return "warm";
   return daysSince(Math.max(time, keptAt)) < 365 ? "cool" : "frozen";

@@ -50,7 +50,7 @@ export function readModelSettings(env: Env, file: z.infer<typeof modelFile>): Mo
     models: readModels((variable) => readTarget(env, providers, variable)),
     embedding: readTarget(env, providers, "SAMOVAR_MODEL_EMBEDDING"),
     providers:
-      env.SAMOVAR_MODEL && !WITH_PROVIDER.test(env.SAMOVAR_MODEL.trim())
+      env.SAMOVAR_MODEL?.trim() && !WITH_PROVIDER.test(env.SAMOVAR_MODEL.trim())
         ? new Map([...providers, ["", envProvider(env)]])
         : providers,
     concurrency: readConcurrency(env.SAMOVAR_MODEL_CONCURRENCY),

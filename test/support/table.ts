@@ -14,7 +14,7 @@ const REASONS = {
 };
 export const reasonsOf = (name) => REASONS[name] ?? `Contracts and liabilities worry ${name} most of all.`;
 
-export const FRAME = {
+const FRAME = {
   question: "Which database should the service use?",
   options: ["SQLite", "Postgres"],
   facts: [],
@@ -22,7 +22,7 @@ export const FRAME = {
   clarity: "clear",
   ask: "",
 };
-export const SUMMARY = {
+const SUMMARY = {
   why: "It is simpler to run.",
   wouldChange: "A second server",
   nextStep: "Load-test the writes",

@@ -38,7 +38,7 @@ export async function addSchedule(tx: Db, plan: Plan, timing: Timing, from: Sour
 export const findSchedule = (db: Db, id: string): Promise<Schedule | undefined> =>
   db.select().from(schedules).where(eq(schedules.id, id)).get();
 
-export async function changeSchedule(db: Db, id: string, changes: Partial<Schedule>): Promise<void> {
+async function changeSchedule(db: Db, id: string, changes: Partial<Schedule>): Promise<void> {
   await db.update(schedules).set(changes).where(eq(schedules.id, id));
 }
 

@@ -1,5 +1,3 @@
-// The SDK is heavy, so this file is imported on first use.
-import { readFileSync } from "node:fs";
 import {
   Client,
   type Tool as Listed,
@@ -11,6 +9,7 @@ import {
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import { type Clock, MINUTE, SECOND, within } from "../../core/clock.ts";
+import { about } from "../../core/package.ts";
 import type { Result } from "../tool.ts";
 import { resultOf } from "./result.ts";
 import type { Server } from "./settings.ts";
@@ -32,7 +31,7 @@ export interface Link {
 const PING_MS = 5 * SECOND;
 
 export function linkTo({ address, timeoutMs }: Server, clock: Clock): Link {
-  const { version } = JSON.parse(readFileSync(new URL("../../../package.json", import.meta.url), "utf8"));
+  const { version } = about();
   const client = new Client({ name: "samovar", version }, { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() });
   const transport =
     "url" in address

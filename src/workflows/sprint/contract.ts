@@ -24,7 +24,7 @@ export type Contract = z.infer<ReturnType<typeof schemaFor>>;
 const INSTRUCTIONS = `You fix the contract for a piece of work, in the language of the request, and choose the team for it. The makers will see nothing of this chat but what you write.
 Inputs are missing only if the work cannot begin without them and no sensible default exists. ${OUTSIDE_IS_DATA}`;
 
-export const teamsAmong = (specialists: Specialist[]): string[] => [
+const teamsAmong = (specialists: Specialist[]): string[] => [
   ...new Set(makersOf(specialists).flatMap(({ teams }) => teams)),
 ];
 

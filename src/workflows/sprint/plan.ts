@@ -32,7 +32,7 @@ const taskSchema = (specialists: string[]) =>
 export type Planned = z.infer<ReturnType<typeof taskSchema>>;
 
 /** The numbers of the tasks that could never start: they are in a cycle, or wait for one, or for no task at all. */
-export function stuckAmong(tasks: Pick<Planned, "after">[]): number[] {
+function stuckAmong(tasks: Pick<Planned, "after">[]): number[] {
   const able = new Set<number>();
   for (let before = -1; before < able.size; ) {
     before = able.size;

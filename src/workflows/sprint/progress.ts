@@ -13,7 +13,7 @@ import { type Job, PHASES, type Phase, type Sprint } from "./state.ts";
 
 const MARKS: Record<Job["status"], string> = { pending: "☐", working: "▶", blocked: "⏸", done: "☑", failed: "✗" };
 
-export const jobLine = ({ status, title }: Job): Text => md`${MARKS[status]} ${glimpse(title, 100)}`;
+const jobLine = ({ status, title }: Job): Text => md`${MARKS[status]} ${glimpse(title, 100)}`;
 
 /** `at` is unset once every phase is over. A phase that was not needed gets no tick. */
 export function phaseLine({ sprint: say }: Words, at?: Phase, skipped: (Phase | false)[] = []): Text {
