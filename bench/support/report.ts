@@ -31,5 +31,5 @@ export function lineOf(figure: Figure): string {
   const against = floor
     ? `floor ${amount(floor)}, ${(value / floor).toFixed(2)}x, limit ${limit}x`
     : `${least === undefined ? `limit ${limit}` : `at least ${least}`} ${unit}`;
-  return `${name.padEnd(36)}${amount(value).padEnd(12)}${against.padEnd(38)}${isMet(figure) ? "ok" : "MISSED"}`;
+  return `${name.padEnd(44)}${amount(value).padEnd(12)}${against.padEnd(38)}${isMet(figure) ? "ok" : "MISSED"}`;
 }
