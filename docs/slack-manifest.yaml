@@ -33,6 +33,7 @@ oauth_config:
       - im:write
       - mpim:history
       - mpim:read
+      - reactions:read
       - users:read
 settings:
   event_subscriptions:
@@ -49,6 +50,8 @@ settings:
       - message.groups
       - message.im
       - message.mpim
+      - reaction_added
+      - reaction_removed
   interactivity:
     is_enabled: true
   org_deploy_enabled: false

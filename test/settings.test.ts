@@ -119,7 +119,7 @@ describe("samovar.yaml", () => {
   });
 
   it.each([
-    ["a tab", YAML.replace("    apiKey", "\tapiKey"), /not valid YAML: Tabs .* line 4/],
+    ["a tab", YAML.replace("    apiKey", "\tapiKey"), /not valid YAML at line 4: Tabs /],
     ["a no-break space", YAML.replace("apiKey: ", "apiKey:\u00A0"), /not valid YAML.* line 4/],
     ["a Markdown fence", `\`\`\`yaml\n${YAML}\`\`\``, /not valid YAML.* line 1/],
     ["a quoted number", YAML.replace("16384", '"16384"'), /providers.local.contextTokens.*expected number/],

@@ -4,6 +4,8 @@ import type { Reply } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
 import { stamp } from "../core/time.ts";
 import { type Provenance, storeAnswer } from "../memory/history.ts";
+import { creditLessons } from "../memory/learning/lessons.ts";
+import { noteSkillRun } from "../memory/learning/skill-runs.ts";
 import { touchSession } from "../memory/sessions.ts";
 import { answerOf } from "../outbox/address.ts";
 import { presentId } from "../people/moving.ts";
@@ -29,7 +31,7 @@ export async function giveAnswer(
     answerOf({ id: run.id, origin }),
     late ? { ...reply, ...paragraphs(late, reply) } : reply,
   );
-  if (origin.skill) await reportEnd(tx, origin, "done", made.sources);
+  await reportEnd(tx, origin, "done", made.sources);
   await keepAnswer(services, tx, origin, said, made);
 }
 
@@ -46,12 +48,26 @@ export async function keepAnswer(
   if (!origin.background) await touchSession(tx, chat, origin.thread ?? "", clock.now());
 }
 
-/** Tells the rules how a skill's run has ended. */
-export const reportEnd = (
+/** Tells the rules how a skill's run has ended, and counts it for that skill and its lessons. */
+export async function reportEnd(
   tx: Db,
-  { chat, thread, person = "", event, skill }: Origin,
+  origin: Origin,
   how: "done" | "failed" | "adopted",
   sources: Source[],
   work?: string,
-): Promise<void> =>
-  reportHappening(tx, { kind: "run", chat, thread, person, cause: event, text: `${skill} ${how}`, sources, work });
+): Promise<void> {
+  const { chat, thread, person = "", event, skill } = origin;
+  if (how === "done") await creditLessons(tx, event, sources);
+  if (!skill) return;
+  if (how !== "adopted") await noteSkillRun(tx, origin);
+  await reportHappening(tx, {
+    kind: "run",
+    chat,
+    thread,
+    person,
+    cause: event,
+    text: `${skill} ${how}`,
+    sources,
+    work,
+  });
+}

@@ -15,12 +15,14 @@ import { giveAnswer, keepAnswer } from "./answer.ts";
 import { checkCitations, translationsFor, withoutRefs, withSources } from "./citing.ts";
 import { fitted } from "./long-answer.ts";
 import { awaitDecisions, putToPeople } from "./loop/decisions.ts";
-import { type Halt, loop, takeStock, type Watcher } from "./loop/loop.ts";
+import { type Halt, takeStock, type Watcher } from "./loop/loop.ts";
 import { planText } from "./loop/plan.ts";
-import { NOTHING_SPENT, type Task } from "./loop/task.ts";
+import { NOTHING_SPENT, type Task, toolsCalled } from "./loop/task.ts";
 import type { Equipped } from "./loop/toolbox.ts";
 import { progressCard } from "./progress.ts";
 import type { Services } from "./services.ts";
+import { loopWithCritic } from "./skills/critic.ts";
+import { isWorthACase, recordTask } from "./skills/offer.ts";
 import { checkStanding } from "./standing.ts";
 
 /** A turn holds its thread's lane, so it hands longer work to a run of its own. */
@@ -47,7 +49,12 @@ export interface InTurn {
 /** The chat agent: runs the tool loop until it halts, and then answers, asks, or hands the task on. */
 export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTurn): Promise<void> {
   const { db, outbox, runs, voices, workspaces } = equipped;
-  const halt = await loop(equipped, run, task, watcherOf(equipped, run, task, turn !== undefined));
+  const { halt, objections } = await loopWithCritic(
+    equipped,
+    run,
+    task,
+    watcherOf(equipped, run, task, turn !== undefined),
+  );
   const origin = turn?.origin ?? run.origin;
   const remarks = turn && turn.remarks.length > 0 ? lines(...turn.remarks) : undefined;
   const made = { sources: task.sources, outside: task.exposure.outside };
@@ -75,6 +82,8 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
       await runs.start("task", errand, { id, origin, tx });
     });
   }
+  if (halt.at === "passed") return conclude("pass on", async () => {});
+
   if (halt.at === "card") return conclude("say", (tx) => outbox.post(tx, answerOf(run), halt.card));
   if (halt.at === "answer") {
     const cited = checkCitations(halt.text, task.evidence, task.exposure.typed.join("\n"));
@@ -85,13 +94,16 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
         equipped,
         tx,
         scene,
-        { ...fit, ...paragraphs(remarks, fit) },
+        { ...fit, ...paragraphs(remarks, fit, scene.words.skills.objections(objections)) },
         cited.used,
         translations,
       );
+      if (isWorthACase(task, origin) && !(await outbox.hasSaid(tx, run.id)))
+        await recordTask(equipped, tx, scene, task);
       await giveAnswer(equipped, tx, step, reply, { ...made, said: withoutRefs(halt.text) });
     });
-    if (task.rounds.length > 0) await run.step("clear the workspace", () => workspaces.remove(task.id).catch(() => {}));
+    if (task.rounds.length > 0 || task.skill)
+      await run.step("clear the workspace", () => workspaces.remove(task.id).catch(() => {}));
     return;
   }
   const stock = halt.at === "limit" ? await takeStock(equipped, run, task) : undefined;
@@ -121,6 +133,8 @@ function watcherOf({ db, outbox, voices }: Services, run: Run, task: Task, inTur
       const frame = task.plan.length > 0 ? await card() : undefined;
       if (frame) await outbox.draft(db, answerOf(run), frame());
       if (run.origin.background) return call();
+      // What the critic may yet send back is not shown.
+      if (task.skill?.rubric.length) return outbox.stream(answerOf(run), step.signal, () => call());
       return outbox.stream(answerOf(run), step.signal, (show) => call((text) => show(withoutRefs(text))), frame);
     },
     async working(tools) {
@@ -137,9 +151,7 @@ function handBack(
   halt: Extract<Halt, { at: "limit" | "budget" }>,
   stock?: string,
 ): Reply {
-  const used = task.rounds.flatMap(
-    (round) => (round.role === "assistant" && round.toolCalls?.map(({ name }) => name)) || [],
-  );
+  const used = toolsCalled(task);
   const goOn = { label: words.tools.continue, action: CONTINUE, value: { task, origin } };
   return {
     ...paragraphs(

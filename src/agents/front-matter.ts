@@ -1,20 +1,100 @@
-import { readFileSync } from "node:fs";
-import { parse } from "yaml";
 import { type ZodType, z } from "zod";
+import { fold } from "../core/text.ts";
+import { parseTyped } from "../core/yaml.ts";
 
-/** Reads a Markdown file and the YAML between its opening `---` lines, if it has any. Throws what is wrong with it. */
-export function readFrontMatter<T>(file: string, schema: ZodType<T>): { fields: T; body: string } {
-  const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)).replaceAll(/\r\n?/g, "\n");
-  const [, yaml = "", body = text] =
-    /^\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)/ms.exec(text.trimStart().startsWith("---") ? text : "") ?? [];
-  const fields = schema.safeParse(parse(quotePlainValues(yaml)) ?? {});
-  if (!fields.success) throw new Error(z.prettifyError(fields.error).replaceAll(/\s*\n\s*/g, " "));
-  return { fields: fields.data, body: body.trim() };
+export interface Problem {
+  line: number;
+  message: string;
 }
 
-/** People write `description: Use when: …`, which YAML would take for a nested mapping. */
-const quotePlainValues = (yaml: string): string =>
-  yaml.replaceAll(
-    /^([ \t]*[\w-]+:[ \t]+)([^\s"'[{|>].*: .*)$/gm,
-    (_, key, value) => key + JSON.stringify(value.trim()),
+/** Keeps a file from loading. */
+export class FileError extends Error {
+  constructor(readonly problems: Problem[]) {
+    super(problems.map(({ message }) => message).join(" "));
+  }
+}
+
+/** A Markdown file, taken apart. Its reader adds to `warnings` what is amiss but does not keep it from loading. */
+export interface MarkdownFile {
+  /** The YAML between its opening `---` lines, with keys in lower case. Unset if it has none. */
+  fields?: Record<string, unknown>;
+  body: string;
+  bodyLine: number;
+  warnings: Problem[];
+  /** A problem at the line of a field, such as `metadata.tier`. */
+  at(path: PropertyKey[], message: string): Problem;
+}
+
+export const isMapping = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const lowerKeys = (mapping: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(mapping).map(([key, value]) => [fold(key), value]));
+
+export function takeApart(whole: string): MarkdownFile {
+  const lines = whole.split(/\r\n?|\n/);
+  const isFence = (line: string): boolean => /^-{3,}\s*$/.test(line);
+  const first = lines.findIndex((line) => line.trim());
+  const opens = isFence(lines[first]?.trimStart() ?? "");
+  const last = opens ? lines.findIndex((line, index) => index > first && isFence(line)) : -1;
+  if (opens && last < 0)
+    throw new FileError([{ line: first + 1, message: "The front matter never ends. Close it with a line of ---." }]);
+
+  const { value, slip, lineOf } = parseTyped(opens ? lines.slice(first + 1, last).join("\n") : "");
+  if (slip) throw new FileError([{ line: first + 1 + slip.line, message: `This is not valid YAML: ${slip.message}.` }]);
+  if (value !== null && !isMapping(value))
+    throw new FileError([{ line: first + 2, message: "The front matter must be lines of key: value." }]);
+  const bodyAt = Math.max(
+    last + 1,
+    lines.findIndex((line, index) => index > last && line.trim()),
   );
+  return {
+    fields: opens ? lowerKeys(value ?? {}) : undefined,
+    body: lines.slice(bodyAt).join("\n").trim(),
+    bodyLine: bodyAt + 1,
+    warnings: [],
+    at: (path, message) => ({ line: opens ? first + 1 + lineOf(path) : 1, message }),
+  };
+}
+
+/** The fields, or a `FileError` with all that is wrong with them. One that the schema does not know is a warning. */
+export function fieldsOf<Shape extends z.ZodObject>(source: MarkdownFile, schema: Shape): z.output<Shape> {
+  const { data, error } = schema.safeParse(source.fields ?? {}, { reportInput: true });
+  if (error) throw new FileError(error.issues.map((issue) => problemOf(source, issue)));
+  for (const key of Object.keys(source.fields ?? {}))
+    if (!(key in schema.shape))
+      source.warnings.push(source.at([key], `The field ${key} is not known, and is ignored.`));
+  return data;
+}
+
+export function problemOf({ at }: MarkdownFile, issue: z.core.$ZodIssue, under: string[] = []): Problem {
+  if (issue.code === "unrecognized_keys")
+    return at(issue.keys.slice(0, 1), `There is no field ${issue.keys.join(" or ")}.`);
+  const path = [...under, ...issue.path];
+  if (path.length === 0) return at(path, `${issue.message}.`);
+  const isMissing = issue.code === "invalid_type" && issue.input == null;
+  return at(path, isMissing ? `The field ${path.join(".")} is missing.` : `${path.join(".")}: ${issue.message}.`);
+}
+
+export const foldedOr = <T>(schema: ZodType<T>) =>
+  z.preprocess((value) => (typeof value === "string" ? fold(value).trim() : value), schema);
+
+/** A YAML list, or words separated by commas. */
+export const wordList = z
+  .union([z.string().transform((list) => list.split(/[,，]/)), z.array(z.string())], "Give words, or a list of them")
+  .nullish()
+  .transform((list) => (list ?? []).map((word) => fold(word).trim()).filter(Boolean));
+
+/** A YAML list, or one sentence to a line. */
+export const sentences = z
+  .union([z.string().transform(itemsIn), z.array(z.string())], "Give text, or a list of texts")
+  .nullish()
+  .transform((list) => list ?? []);
+
+/** The lines of a text, without their bullets or numbers. Headings are left out. */
+export function itemsIn(text: string): string[] {
+  return text
+    .split(/\r\n?|\n/)
+    .map((line) => line.replace(/^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]]\s+)?/, "").trim())
+    .filter((line) => line && !line.startsWith("#"));
+}

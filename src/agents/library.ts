@@ -1,38 +1,21 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { z } from "zod";
-import { messageOf, SetupError } from "../core/errors.ts";
+export type { Skill } from "./skills/skill.ts";
+
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import type { Clock } from "../core/clock.ts";
+import { SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { SHIPPED } from "../core/package.ts";
-import { fold } from "../core/text.ts";
-import type { Language } from "../core/words/catalogue.ts";
-import type { Tier } from "../model/port.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import { addFileVersion } from "../memory/learning/versions.ts";
+import type { Db } from "../store/db.ts";
+import { readValue, writeValue } from "../store/values.ts";
+import type { Loaded } from "./library-files.ts";
+import { fileReader, filesUnder } from "./library-files.ts";
 import type { Persona, Specialist } from "./personas.ts";
-import { readPersona, readSpecialist, wordList } from "./personas.ts";
 import type { Rule } from "./rule-file.ts";
-import { readRule } from "./rule-file.ts";
+import type { Skill } from "./skills/skill.ts";
 
-export interface Skill {
-  /** Also its command. */
-  name: string;
-  description: Record<Language, string>;
-  /** Folded phrases that start it when a message begins with one. */
-  triggers: string[];
-  /** The workflow that it is bound to. Without one, the chat agent follows `body`. */
-  workflow?: string;
-  /** Attached files go to its workflow as they are, and are not read into the prompt. */
-  takesFiles: boolean;
-  /** Its workflow reads what it needs itself, so no context is built and no session begun. */
-  standsAlone: boolean;
-  /** Left out of menus, and never proposed. */
-  unlisted: boolean;
-  /** For its scheduled runs. */
-  tier?: Tier;
-  body: string;
-}
-
-/** The Markdown that the bot runs on. */
+/** The Markdown that the bot runs on. It changes while the bot runs, so a workflow reads it inside a step. */
 export interface Library {
   /** The bot's own voice. */
   self: Persona;
@@ -40,101 +23,127 @@ export interface Library {
   personas: Persona[];
   specialists: Specialist[];
   rules: Rule[];
+  /** Those that are files. `skillsFor` adds what a chat has learned. */
   skills: Skill[];
+  /** A `SKILL.md` that is in no file. */
+  skillOf(name: string, text: string): Skill | undefined;
+  /** The file in the data folder that a skill is read from. */
+  fileOf(skill: string): { path: string; text: string } | undefined;
   /** Writes a file under the data folder, or with no text deletes it, and reads the library again. False if there was nothing to delete. */
   save(path: string, text: string | undefined): boolean;
+  /** Takes up what has changed in the data folder. */
+  refresh(db: Db): Promise<void>;
 }
 
-const SkillFields = z.object({
-  description: z.string(),
-  metadata: z
-    .object({
-      workflow: z.string().optional(),
-      files: z.enum(["prompt", "workspace"]).optional(),
-      context: z.enum(["chat", "none"]).optional(),
-      listed: z.union([z.boolean(), z.stringbool()]).optional(),
-      tier: z.enum(["fast", "default", "strong"]).optional(),
-      triggers: wordList,
-      "description-zh": z.string().optional(),
-    })
-    .prefault({}),
-});
+/** Under this, and a file's path, is its last text that loaded. */
+const LAST_GOOD = "last good ";
 
-/** A file in the data folder replaces the shipped one of its name. One that cannot be read is reported and skipped. */
-export function loadLibrary(home: string, workflows: string[], log: Log): Library {
-  function collect<T>(folder: string, read: (path: string, name: string) => T | undefined): Map<string, T> {
-    const found = new Map<string, T>();
-    for (const root of [join(home, folder), join(SHIPPED, folder)].filter(existsSync)) {
-      for (const entry of readdirSync(root).sort()) {
-        const name = fold(entry).replace(/\.md$/, "").trim().replaceAll(/\s+/g, "-");
-        try {
-          const item = found.has(name) || name.startsWith(".") ? undefined : read(join(root, entry), name);
-          if (item) found.set(name, item);
-        } catch (error) {
-          log.warn({ file: join(root, entry), problem: messageOf(error) }, "A file was skipped");
-        }
-      }
+/** A file in the data folder replaces the shipped one of its name. One that breaks stays in use as it last was. */
+export async function loadLibrary(
+  home: string,
+  workflows: string[],
+  { db, clock, log }: { db: Db; clock: Clock; log: Log },
+): Promise<Library> {
+  const read = fileReader(workflows);
+  const shipped = filesUnder(SHIPPED).map((file) => read(file));
+  for (const reading of shipped) if (reading.kind === "skill" && reading.item) reading.item.shipped = true;
+  const own = new Map<string, Loaded>();
+  /** By path, what was read or found gone since the database last heard. */
+  const fresh = new Map<string, Loaded | undefined>();
+
+  function contents(): Pick<Library, "self" | "personas" | "specialists" | "rules" | "skills"> {
+    const inUse = new Map<string, Loaded>();
+    for (const reading of [...own.values(), ...shipped]) {
+      const key = `${reading.kind} ${reading.name}`;
+      if (reading.item && !inUse.has(key)) inUse.set(key, reading);
     }
-    return found;
-  }
-
-  function read(): Omit<Library, "save"> {
-    const personas = collect("personas", readPersona);
-    const self = personas.get("samovar");
+    const all = [...inUse.values()];
+    const personas = all.flatMap((one) => (one.kind === "persona" && one.item) || []);
+    const self = personas.find(({ id }) => id === "samovar");
     if (!self) throw new SetupError(`personas/samovar.md is missing from ${SHIPPED}. Install Samovar again.`);
-    personas.delete("samovar");
-    const specialists = collect("personas/specialists", readSpecialist);
-    const skills = collect("skills", (folder, name) => readSkill(folder, name, workflows));
     return {
       self,
-      personas: [...personas.values()],
-      specialists: [...specialists.values()],
-      skills: [...skills.values()],
-      rules: [...collect("rules", readRule).values()],
+      personas: personas.filter((persona) => persona !== self),
+      specialists: all.flatMap((one) => (one.kind === "specialist" && one.item) || []),
+      rules: all.flatMap((one) => (one.kind === "rule" && one.item) || []),
+      skills: all.flatMap((one) => (one.kind === "skill" && one.item) || []),
     };
   }
 
+  /** Reads the files that are new or different. */
+  function scan(): void {
+    const files = filesUnder(home);
+    const gone = new Set(own.keys());
+    for (const file of files) {
+      gone.delete(file.path);
+      const before = own.get(file.path);
+      if (before?.stamp === file.stamp) continue;
+      const reading = read(file);
+      own.set(file.path, reading.item || !before ? reading : { ...before, stamp: file.stamp });
+      fresh.set(file.path, reading);
+    }
+    for (const path of gone) {
+      own.delete(path);
+      fresh.set(path, undefined);
+    }
+    if (fresh.size > 0) Object.assign(library, contents());
+  }
+
+  /** Keeps a good text for when the file breaks, and falls back on it when it has. */
+  async function note(tx: Db, path: string, reading: Loaded | undefined): Promise<void> {
+    const key = LAST_GOOD + relative(home, path);
+    if (!reading) return writeValue(tx, key, undefined);
+    const lastGood = await readValue(tx, key);
+    if (reading.text !== undefined && reading.text !== lastGood) {
+      await writeValue(tx, key, reading.text);
+      if (reading.kind === "skill") await addFileVersion(tx, reading.name, reading.text, clock.now());
+    }
+    if (!reading.item && lastGood !== undefined && own.get(path)?.stamp === reading.stamp)
+      own.set(path, read(reading, lastGood));
+    const outcome = reading.item
+      ? "A file was loaded with a warning"
+      : own.get(path)?.item
+        ? "A file is broken, and its last good version stays in use"
+        : "A file was skipped";
+    for (const { line, message } of reading.problems) log.warn({ file: `${path}:${line}`, problem: message }, outcome);
+  }
+
   const library: Library = {
-    ...read(),
+    ...contents(),
+    skillOf(name, text) {
+      const reading = read({ kind: "skill", name, path: "", stamp: "" }, text);
+      const folder = library.skills.find((skill) => skill.name === name)?.folder;
+      return reading.kind === "skill" && reading.item ? { ...reading.item, folder } : undefined;
+    },
+    fileOf(skill) {
+      const { path, text } =
+        [...own.values()].find(({ kind, name, item }) => kind === "skill" && name === skill && item) ?? {};
+      return path && text ? { path: relative(home, path), text } : undefined;
+    },
     save(path, text) {
       const file = join(home, path);
       if (text === undefined && !existsSync(file)) return false;
       mkdirSync(dirname(file), { recursive: true });
       if (text === undefined) rmSync(file);
       else writeFileSync(file, text);
-      Object.assign(library, read());
+      // Two writes of one size can fall within one tick of the file system's clock.
+      const known = own.get(file);
+      if (known) known.stamp = "";
+      scan();
       return true;
     },
+    async refresh(db) {
+      scan();
+      if (fresh.size === 0) return;
+      await db.atomically(async (tx) => {
+        for (const [path, reading] of fresh) {
+          await note(tx, path, reading);
+          if (fresh.get(path) === reading) fresh.delete(path);
+        }
+      });
+      Object.assign(library, contents());
+    },
   };
+  await library.refresh(db);
   return library;
-}
-
-function readSkill(folder: string, name: string, workflows: string[]): Skill | undefined {
-  const found = statSync(folder).isDirectory() && readdirSync(folder).find((entry) => fold(entry) === "skill.md");
-  if (!found) return undefined;
-  const file = join(folder, found);
-  const { fields, body } = readFrontMatter(file, SkillFields);
-  const {
-    workflow,
-    triggers,
-    files,
-    context,
-    listed,
-    tier,
-    "description-zh": zh = fields.description,
-  } = fields.metadata;
-  if (workflow && !workflows.includes(workflow))
-    throw new Error(`There is no workflow "${workflow}", only ${workflows.join(", ")}.`);
-
-  return {
-    name,
-    description: { en: fields.description, zh },
-    triggers,
-    takesFiles: files === "workspace",
-    standsAlone: context === "none" && workflow !== undefined,
-    unlisted: listed === false,
-    tier,
-    workflow,
-    body,
-  };
 }

@@ -1,8 +1,9 @@
 import { distance } from "fastest-levenshtein";
-import { type ZodType, z } from "zod";
+import { z } from "zod";
 import { fold } from "../core/text.ts";
 import type { Tier } from "../model/port.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import type { MarkdownFile } from "./front-matter.ts";
+import { FileError, fieldsOf, foldedOr, sentences, wordList } from "./front-matter.ts";
 
 export interface Persona {
   /** Its file's name, by which people call it. */
@@ -30,18 +31,6 @@ export interface Specialist extends Persona {
   never: string[];
 }
 
-const foldedOr = <T>(schema: ZodType<T>) =>
-  z.preprocess((value) => (typeof value === "string" ? fold(value).trim() : value), schema);
-/** A YAML list, or words separated by commas. */
-export const wordList = z
-  .union([z.string().transform((list) => list.split(/[,，]/)), z.array(z.string())])
-  .nullish()
-  .transform((list) => (list ?? []).map((word) => fold(word).trim()).filter(Boolean));
-const sentences = z
-  .union([z.string().transform((one) => [one]), z.array(z.string())])
-  .nullish()
-  .transform((list) => list ?? []);
-
 const PersonaFields = z.object({
   name: z.string().nullish(),
   description: z.string().nullish(),
@@ -65,30 +54,26 @@ const SpecialistFields = PersonaFields.extend({
 function personaOf(
   id: string,
   { name, description, tier, model, provider }: z.infer<typeof PersonaFields>,
-  body: string,
+  { body, bodyLine, at }: MarkdownFile,
   usual: Tier,
 ): Persona {
-  if (!body) throw new Error("It has no text.");
-  if (provider && !model) throw new Error("It names a provider but no model.");
+  if (!body) throw new FileError([{ line: bodyLine, message: "It has no text." }]);
+  if (provider && !model) throw new FileError([at(["provider"], "It names a provider but no model.")]);
   return {
     ...{ id, name: name ?? id.replace(/^./, (first) => first.toUpperCase()), description: description ?? "", body },
     ...{ tier: tier ?? usual, model: provider ? `${provider}::${model}` : (model ?? undefined) },
   };
 }
 
-export function readPersona(path: string, id: string): Persona | undefined {
-  if (!/\.md$/i.test(path)) return undefined;
-  const { fields, body } = readFrontMatter(path, PersonaFields);
-  return personaOf(id, fields, body, "default");
-}
+export const readPersona = (markdown: MarkdownFile, id: string): Persona =>
+  personaOf(id, fieldsOf(markdown, PersonaFields), markdown, "default");
 
-export function readSpecialist(path: string, id: string): Specialist | undefined {
-  if (!/\.md$/i.test(path)) return undefined;
-  const { fields, body } = readFrontMatter(path, SpecialistFields);
+export function readSpecialist(markdown: MarkdownFile, id: string): Specialist {
+  const fields = fieldsOf(markdown, SpecialistFields);
   const { team: teams, inputs, outputs, tools, skills, gates, never } = fields;
   const reviews = fields.role === "reviewer";
   return {
-    ...personaOf(id, fields, body, reviews ? "strong" : "default"),
+    ...personaOf(id, fields, markdown, reviews ? "strong" : "default"),
     teams,
     reviews,
     inputs,

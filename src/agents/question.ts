@@ -11,7 +11,7 @@ import { answerOf } from "../outbox/address.ts";
 import type { Action, Call, Command } from "../people/call.ts";
 import { action } from "../people/call.ts";
 import { expectFrom, stopExpecting } from "../people/expecting.ts";
-import type { Run } from "../runs/port.ts";
+import type { Run, Workflow } from "../runs/port.ts";
 import type { Services } from "./services.ts";
 import { checkStanding } from "./standing.ts";
 
@@ -21,7 +21,7 @@ const WAITS_FOR = 72 * HOUR;
 /** What the asker made of a run's question: words, or a button. */
 export interface Answered {
   text: string;
-  choice?: "approve" | "reject";
+  choice?: "approve" | "reject" | "edit";
   attachments?: Attachment[];
   source: Source;
 }
@@ -36,7 +36,35 @@ export async function askTheAsker(
   card: Reply,
   sources: Source[],
 ): Promise<Answered | undefined> {
-  const { db, clock, outbox } = services;
+  const response = await putQuestion(services, run, { card, sources }, "in place of progress");
+  await checkStanding(services, run, sources);
+  return response;
+}
+
+interface Question {
+  card: Reply;
+  sources: Source[];
+  deadline?: number;
+}
+
+/** Like `askTheAsker`, but in a message of its own, which stays. So questions and answers read as a conversation. */
+export const askAside = async (run: Run, question: Question): Promise<Answered | undefined> =>
+  (await (await run.child<Answered | undefined>("question", question)).result()) ?? undefined;
+
+export const question =
+  (services: Services): Workflow<Question> =>
+  async (run, asked) => {
+    const response = await putQuestion(services, run, asked, "aside");
+    if (response) await checkStanding(services, run, asked.sources);
+    return response;
+  };
+
+async function putQuestion(
+  { db, clock, outbox }: Services,
+  run: Run,
+  { card, sources, deadline: given }: Question,
+  where: "aside" | "in place of progress",
+): Promise<Answered | undefined> {
   const { person = "" } = run.origin;
   const deadline = await run.step("ask", (step) =>
     db.atomically(async (tx) => {
@@ -45,15 +73,15 @@ export async function askTheAsker(
       if (!card.buttons)
         await expectFrom(tx, person, run.origin, { command: "answer", subject: run.id, since: clock.now() });
       await markWork(tx, run.id, "blocked");
-      return clock.now() + WAITS_FOR;
+      return given ?? clock.now() + WAITS_FOR;
     }),
   );
   const response = await run.waitFor<Answered>(WORDS, deadline);
   await run.step("go on", async (step) => {
     step.trace({ sources: response && [response.source] });
-    await outbox.revise(db, run.id, { markdown: card.markdown }, { draft: true });
+    await stopExpecting(db, run.id);
+    await outbox.revise(db, run.id, { markdown: card.markdown }, { draft: where !== "aside" });
   });
-  await checkStanding(services, run, sources);
   return response;
 }
 
@@ -95,7 +123,14 @@ const REFUSES = /^(reject(ed)?|no(pe)?|cancel|拒绝|不要|取消)([\s,，]+tha
 export const choiceOf = ({ choice, text }: Pick<Answered, "choice" | "text">): Answered["choice"] =>
   choice ?? (AGREES.test(fold(text)) ? "approve" : REFUSES.test(fold(text)) ? "reject" : undefined);
 
-const Choice = z.object({ run: z.string(), asker: z.string(), choice: z.enum(["approve", "reject"]) });
+const Choice = z.object({ asker: z.string(), choice: z.enum(["approve", "reject", "edit"]) });
+
+/** A button that answers the question on whose card it is. */
+export const choiceButton = ({ origin }: Run, label: string, choice: z.infer<typeof Choice>["choice"]): Button => ({
+  label,
+  action: "terms",
+  value: { asker: origin.person, choice },
+});
 
 /** Shows what a run means to do and spend. True if its asker, or an admin, lets it. */
 export async function mayGoAhead(
@@ -105,15 +140,13 @@ export async function mayGoAhead(
   terms: Text,
   sources: Source[],
 ): Promise<boolean> {
-  const button = (label: string, choice: z.infer<typeof Choice>["choice"]): Button => ({
-    label,
-    action: "terms",
-    value: { run: run.id, asker: run.origin.person, choice },
-  });
   const answer = await askTheAsker(
     services,
     run,
-    { ...terms, buttons: [[button(words.turn.start, "approve"), button(words.approvals.reject, "reject")]] },
+    {
+      ...terms,
+      buttons: [[choiceButton(run, words.turn.start, "approve"), choiceButton(run, words.approvals.reject, "reject")]],
+    },
     sources,
   );
   return answer !== undefined && choiceOf(answer) === "approve";
@@ -123,8 +156,10 @@ export const termsAction = (services: Services): Action =>
   action({
     name: "terms",
     value: Choice,
-    async press(call, { run, asker, choice }) {
+    async press(call, { asker, choice }) {
       if (!mayDirect(call.person, { asker })) return { notice: call.words.work.notYours };
-      return (await respond(services, call, run, { text: "", choice })) ? {} : { notice: call.words.turn.buttonGone };
+      return (await respond(services, call, call.key, { text: "", choice }))
+        ? {}
+        : { notice: call.words.turn.buttonGone };
     },
   });

@@ -1,11 +1,12 @@
 import { createRequire } from "node:module";
 import { posix } from "node:path";
 import { z } from "zod";
+import { messageOf } from "../core/errors.ts";
 import type { Happening } from "../core/happening.ts";
 import { HAPPENINGS } from "../core/happening.ts";
 import { fold, hasPhrase } from "../core/text.ts";
-import { readFrontMatter } from "./front-matter.ts";
-import { wordList } from "./personas.ts";
+import type { MarkdownFile } from "./front-matter.ts";
+import { FileError, fieldsOf, wordList } from "./front-matter.ts";
 
 /** Start-up needs neither library, and matching may not wait for an import. */
 const load = createRequire(import.meta.url);
@@ -69,8 +70,11 @@ function isMatch(path: string, glob: string): boolean {
   return picomatch.isMatch(posix.normalize(path), glob, { dot: true, nocase: true, basename: !glob.includes("/") });
 }
 
-export function readRule(file: string, name: string): Rule | undefined {
-  if (!/\.md$/i.test(file)) return undefined;
-  const { fields, body } = readFrontMatter(file, RuleFields);
-  return ruleOf(name, fields, body);
+export function readRule(markdown: MarkdownFile, name: string): Rule {
+  const fields = fieldsOf(markdown, RuleFields);
+  try {
+    return ruleOf(name, fields, markdown.body);
+  } catch (error) {
+    throw new FileError([markdown.at(["pattern"], `pattern: ${messageOf(error)}.`)]);
+  }
 }

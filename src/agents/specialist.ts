@@ -10,7 +10,7 @@ import { withoutRefs } from "./citing.ts";
 import type { Library } from "./library.ts";
 import { awaitDecisions, putToPeople } from "./loop/decisions.ts";
 import { type Halt, loop, type Watcher } from "./loop/loop.ts";
-import { newTask } from "./loop/task.ts";
+import { newTask, toolsCalled } from "./loop/task.ts";
 import type { Equipped } from "./loop/toolbox.ts";
 import type { Specialist } from "./personas.ts";
 import { OUTSIDE_IS_DATA, rulesText } from "./prompt.ts";
@@ -97,9 +97,7 @@ export const assignment =
       await run.step("go on", () => mark("working", db));
       halt = await loop(equipped, run, task, UNWATCHED);
     }
-    const used = task.rounds.flatMap(
-      (round) => (round.role === "assistant" && round.toolCalls?.map(({ name }) => name)) || [],
-    );
+    const used = toolsCalled(task);
     const made = { used, fetched: task.fetched, sources: task.sources, outside: task.exposure.outside };
     return halt.at === "answer"
       ? { ...made, said: clip(withoutRefs(halt.text), LONGEST_REPORT) }

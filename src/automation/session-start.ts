@@ -2,6 +2,7 @@ import type { Section } from "../agents/context.ts";
 import type { Services } from "../agents/services.ts";
 import type { Source } from "../core/source.ts";
 import { instructionsFor } from "../memory/instructions.ts";
+import { lessonsFor, PLAIN_CHAT } from "../memory/learning/lessons.ts";
 import { openStepsFor, openStepsIn, stepText } from "../memory/next-steps.ts";
 import { notesAbout } from "../memory/notes.ts";
 import { entryText, profileOf } from "../memory/profiles.ts";
@@ -20,6 +21,15 @@ export const sessionStartHooks = ({ db, clock }: Services): SessionStartHook[] =
       text: one.forAll ? one.text : `From ${person.name}: ${one.text}`,
       source: one,
       rule: one.text,
+    })),
+  }),
+
+  async ({ audience, step }) => ({
+    title: "Lessons from earlier mistakes, which always hold",
+    items: (await lessonsFor(db, audience, step.origin.skill ?? PLAIN_CHAT)).map((lesson) => ({
+      text: lesson.text,
+      source: lesson,
+      rule: lesson.text,
     })),
   }),
 

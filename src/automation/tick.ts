@@ -5,7 +5,7 @@ import { showToRules } from "./rules/firing.ts";
 import { fireDue } from "./schedules/schedules.ts";
 
 export interface Ticker {
-  /** Fires what is due and shows the rules what has happened. */
+  /** Takes up edited files, fires what is due and shows the rules what has happened. */
   tick(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -19,6 +19,7 @@ export function startTicker(services: Services, driven: boolean): Ticker {
   let last: Promise<unknown> = Promise.resolve();
   function tick(): Promise<void> {
     const looked = last.then(async () => {
+      await services.library.refresh(services.db);
       await fireDue(services, upSince);
       await showToRules(services);
     });

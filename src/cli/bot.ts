@@ -61,7 +61,7 @@ export async function startBot(
   const voices = new Voices(channels, settings.defaults);
   const alarm = warnOwners({ outbox, voices, clock });
   const model = openAiModel(settings.model, { db, clock, redact, alarm, budget: settings.budget });
-  const library = loadLibrary(settings.home, SKILL_WORKFLOWS, log);
+  const library = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log });
   const services = { db, clock, log, redact, channels, voices, outbox, runs, model, library };
   const { gateway, workflows, onBadEnd } = wire(services, settings, extras);
 

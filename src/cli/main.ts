@@ -89,6 +89,14 @@ program
   );
 
 program
+  .command("check")
+  .description("find what is wrong with skills, personas and rules")
+  .argument("[folder]", "one that holds skills/, personas/ or rules/, or a skill's own; by default the data folder")
+  .option("--json", "print an array of {kind, name, loaded, problems}")
+  .action((folder, options) =>
+    withSettings(async (settings) => (await import("./check.ts")).check(folder ?? settings.home, options)),
+  );
+program
   .command("backup")
   .description("write a consistent copy of the data, also while the bot runs")
   .argument("<file>")

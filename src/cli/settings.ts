@@ -3,7 +3,6 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse as parseEnv } from "dotenv";
 import { distance } from "fastest-levenshtein";
-import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import type { OperatorHook } from "../automation/operator-hooks.ts";
 import { hooksFile } from "../automation/operator-hooks.ts";
@@ -12,6 +11,7 @@ import type { PersonId } from "../core/ids.ts";
 import { fold } from "../core/text.ts";
 import { timeZoneOf } from "../core/time.ts";
 import { languageOf } from "../core/words/catalogue.ts";
+import { parseTyped } from "../core/yaml.ts";
 import { type BudgetSettings, budgetFile, readBudgetSettings } from "../model/budget/settings.ts";
 import { type ModelSettings, modelFile, readModelSettings } from "../model/settings.ts";
 import type { Defaults } from "../people/voices.ts";
@@ -152,16 +152,9 @@ export function readSettings(env: Env): Settings {
 
 function readFile(file: string): z.infer<typeof SettingsFile> {
   const text = readText(file);
-  let yaml: unknown;
-  try {
-    yaml = parseYaml(text, { logLevel: "error" });
-  } catch (error) {
-    // The lines after the first quote the file, and could hold a key.
-    throw new SetupError(
-      `${file} is not valid YAML: ${messageOf(error).split("\n")[0]?.replace(/:$/, "")}. Correct that line.`,
-    );
-  }
-  const { data, error } = SettingsFile.safeParse(yaml ?? {});
+  const { value, slip } = parseTyped(text);
+  if (slip) throw new SetupError(`${file} is not valid YAML at line ${slip.line}: ${slip.message}. Correct that line.`);
+  const { data, error } = SettingsFile.safeParse(value ?? {});
   if (data) return data;
   const [issue] = error.issues;
   throw new SetupError(

@@ -5,6 +5,7 @@ import type { ReadPage } from "../agents/pages.ts";
 import { personasCommand } from "../agents/persona-command.ts";
 import { answerCommand, termsAction } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
+import { readSkillTool } from "../agents/skills/resources.ts";
 import { operatorHooks } from "../automation/operator-hooks.ts";
 import { contextRules, toolRules } from "../automation/rules/acting.ts";
 import { ruleList } from "../automation/rules/command.ts";
@@ -17,6 +18,7 @@ import { sessionStartHooks } from "../automation/session-start.ts";
 import { sessionLife } from "../automation/sessions.ts";
 import { commandTool } from "../gateway/command-tool.ts";
 import { endings } from "../gateway/endings.ts";
+import { wrongCommand } from "../gateway/feedback.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { helpCommand } from "../gateway/help.ts";
 import { doneAction, inboxCommand } from "../gateway/inbox.ts";
@@ -57,6 +59,11 @@ import { recheckAction } from "../workflows/audit/audit.ts";
 import { previewAction } from "../workflows/digest/digest.ts";
 import { distilAction } from "../workflows/distil/distil.ts";
 import { fetchAction } from "../workflows/distil/past.ts";
+import { briefAction } from "../workflows/interview.ts";
+import { lessonList } from "../workflows/learning/deciding.ts";
+import { draftDecision } from "../workflows/learning/draft-card.ts";
+import { draftAction } from "../workflows/learning/drafting.ts";
+import { skillCommand, skillsCommand } from "../workflows/learning/skill-commands.ts";
 import { reviseCommand } from "../workflows/revise.ts";
 import { roundtableAction } from "../workflows/roundtable/deciding.ts";
 import { sprintAction } from "../workflows/sprint/actions.ts";
@@ -89,6 +96,7 @@ export function wire(
   const card = settingsCard(services.voices);
   const { onBadEnd, stopCommand, actions: endingActions } = endings(services);
 
+  const learned = lessonList(services);
   const approving = answering(services);
   const [revise, forgets, retains] = [revising(services), forgetting(services), retention(services.runs)];
   const others = [
@@ -112,6 +120,10 @@ export function wire(
     retains.command,
     linkCommand,
     personasCommand(services.library),
+    skillsCommand(services),
+    skillCommand(services),
+    learned.command,
+    wrongCommand(services),
     answerCommand(services),
     reviseCommand(services),
     ...setting.commands,
@@ -133,6 +145,7 @@ export function wire(
       commanding.tool,
       ...web,
       planTool,
+      readSkillTool(services),
       ...workspaceTools(),
       ...sendingTools(services),
       ...(extras.tools ?? []),
@@ -160,6 +173,10 @@ export function wire(
       roundtableAction(services),
       sprintAction(services),
       termsAction(services),
+      briefAction(services),
+      learned.action,
+      draftAction(services),
+      draftDecision,
       previewAction(services),
       reminderAction,
       setting.action,

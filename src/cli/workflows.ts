@@ -1,6 +1,7 @@
 import { taskRun } from "../agents/chat.ts";
 import { compare } from "../agents/extraction.ts";
 import type { ReadPage } from "../agents/pages.ts";
+import { question } from "../agents/question.ts";
 import { assignment } from "../agents/specialist.ts";
 import { dailyNotices } from "../automation/daily-notices.ts";
 import { forget, retain } from "../automation/forgetting.ts";
@@ -8,6 +9,7 @@ import { ruleRun } from "../automation/rules/acting.ts";
 import { job, reminder } from "../automation/schedules/job.ts";
 import { dailyBackup, weeklyAudit } from "../automation/upkeep.ts";
 import { consider } from "../gateway/attention.ts";
+import { briefing } from "../gateway/briefing.ts";
 import { clickTurn } from "../gateway/click.ts";
 import { commandTurn } from "../gateway/command.ts";
 import { heldTurn } from "../gateway/flood.ts";
@@ -23,7 +25,10 @@ import { nightlyDistil } from "../workflows/distil/nightly.ts";
 import { fetchPast } from "../workflows/distil/past.ts";
 import { goal } from "../workflows/goal/goal.ts";
 import { repeatedly } from "../workflows/goal/loop.ts";
+import { interview } from "../workflows/interview.ts";
 import { learn } from "../workflows/learn.ts";
+import { draftSkill } from "../workflows/learning/drafting.ts";
+import { reflect, strengthen } from "../workflows/learning/reflect.ts";
 import { overview } from "../workflows/overview.ts";
 import { postmortem } from "../workflows/postmortem.ts";
 import { anotherRound } from "../workflows/roundtable/another-round.ts";
@@ -31,11 +36,12 @@ import { ask } from "../workflows/roundtable/ask.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
 import { publication, revision } from "../workflows/sprint/afterwards.ts";
 import { sprint } from "../workflows/sprint/sprint.ts";
+import { standup, standupUpdate } from "../workflows/standup.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
 const FOR_SKILLS: Record<string, (gateway: Gateway, readPage: ReadPage) => Workflow> = {
   ...{ roundtable, ask, sprint, goal, loop: repeatedly, reminder },
-  ...{ distil, audit, postmortem, learn, overview },
+  ...{ distil, audit, postmortem, learn, overview, standup, interview },
   digest: (gateway) => digest(gateway, false),
   catchup: (gateway) => digest(gateway, true),
 };
@@ -48,6 +54,7 @@ export function workflowsOf(gateway: Gateway, readPage: ReadPage, home: string):
     ...FOR_SKILLS,
     ...{ turn, task: taskRun, command: commandTurn, click: clickTurn, held: heldTurn, consider, welcome },
     ...{ compare, past: fetchPast, forget, retain },
+    ...{ question, briefing, reflect, strengthen, "draft-skill": draftSkill, "standup-update": standupUpdate },
     ...{ round: anotherRound, assignment, revision, publication },
     ...{
       job,

@@ -1,7 +1,7 @@
 import type { ChatId, PersonId, PostId } from "./ids.ts";
 
 /** What any channel turns its input into. Events are plain JSON, because runs keep them as their input. */
-export type Event = Message | Edit | Deletion | Click | Added | Removed | Moved | Membership | ChatChanged;
+export type Event = Message | Edit | Deletion | Click | ThumbsDown | Added | Removed | Moved | Membership | ChatChanged;
 
 export interface Chat {
   id: ChatId;
@@ -95,6 +95,14 @@ export interface Click extends Happening {
   button: string;
   /** Whatever the channel needs to acknowledge it. */
   ref: string;
+}
+
+/** Someone has given a message that reaction. No other reaction is an event. */
+export interface ThumbsDown extends Happening {
+  type: "thumbsDown";
+  post: PostId;
+  author: Person;
+  takenBack: boolean;
 }
 
 /** The bot was added to a group. */

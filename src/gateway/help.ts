@@ -9,6 +9,9 @@ type Entry = { name: string; description: string };
 /** With three skills, the eight that menus show. */
 const FEATURED: Command["name"][] = ["search", "remember", "remind", "inbox", "help"];
 
+/** Those that ship come last, and so always show. `/skills` has the rest. */
+const MOST_SKILLS = 25;
+
 const skillEntries = ({ skills }: Library, language: Language, words: Words): Entry[] =>
   skills
     .filter(({ name, unlisted }) => !unlisted && !(name in words.commands))
@@ -32,7 +35,7 @@ export const helpCommand = (library: Library, others: Command[]): Command => ({
       .filter(({ name, needs }) => holds(person, needs) && !FEATURED.includes(name))
       .map(({ name }) => name);
     return words.help.page(
-      [...skillEntries(library, language, words), ...commandEntries([...FEATURED, ...rest], words)],
+      [...skillEntries(library, language, words).slice(-MOST_SKILLS), ...commandEntries([...FEATURED, ...rest], words)],
       true,
     );
   },

@@ -10,6 +10,7 @@ import { newId } from "../store/id.ts";
 import { takeChange } from "./changes.ts";
 import { acknowledge } from "./click.ts";
 import { isRepeat, recordEvent } from "./events.ts";
+import { takeThumbsDown } from "./feedback.ts";
 import type { Gateway } from "./gateway.ts";
 import { takeMessage } from "./messages.ts";
 
@@ -49,6 +50,7 @@ export async function accept(gateway: Gateway, events: Event[]): Promise<void> {
 async function take(gateway: Gateway, desk: Desk, id: string, event: Event): Promise<void> {
   if (event.type === "message") return takeMessage(gateway, desk, id, event);
   if (event.type === "click") return takeClick(gateway, desk, id, event);
+  if (event.type === "thumbsDown") return takeThumbsDown(gateway, desk, id, event);
   return takeChange(gateway, desk, id, event);
 }
 

@@ -1,3 +1,5 @@
+import { skillsFor } from "../agents/skills/finding.ts";
+import type { Skill } from "../agents/skills/skill.ts";
 import { fireRules } from "../automation/rules/firing.ts";
 import { MINUTE } from "../core/clock.ts";
 import type { Message } from "../core/event.ts";
@@ -9,13 +11,17 @@ import type { Wake, WakeReason } from "../core/wake.ts";
 import { storeMessage } from "../memory/history.ts";
 import { touchSession } from "../memory/sessions.ts";
 import { admit } from "../people/access.ts";
+import { audienceAsLastKnown } from "../people/audience.ts";
 import type { Desk } from "../people/call.ts";
 import type { ChatRow } from "../people/directory.ts";
+import { findChat } from "../people/directory.ts";
 import { pair } from "../people/pairing.ts";
 import { receiveStranger } from "../people/strangers.ts";
+import type { Db } from "../store/db.ts";
 import { attend } from "./attention.ts";
 import { countEvents, recordEvent } from "./events.ts";
 import { expectedBy } from "./expected.ts";
+import { noteCorrection } from "./feedback.ts";
 import { startUnlessFlooded } from "./flood.ts";
 import type { Gateway } from "./gateway.ts";
 import { laneOf } from "./lane.ts";
@@ -31,7 +37,7 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
   const { tx, now } = desk;
   const handle = gateway.channels.get(channelOf(received.chat.id))?.handle() ?? "@bot";
   const message = withMention({ ...received, text: clip(received.text, LONGEST_TEXT) }, handle);
-  const asked = routeOf(message, { commands: gateway.commands, skills: gateway.library.skills });
+  const asked = routeOf(message, { commands: gateway.commands, skills: await skillsAt(gateway, tx, message) });
 
   const access = await admit(desk, message.chat, message.author, addressedBy(message, asked) !== undefined);
   if (access.let === "out") {
@@ -107,6 +113,7 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
   } else if (wake.because === "notAddressed" && chat.wakeMode === "attentive" && now - message.time < LATE_AFTER) {
     reason = await attend(gateway, desk, message, origin);
   }
+  if (wake.wake && route.to === "chat") await noteCorrection(gateway, desk, chat, message, origin);
   await recordEvent(tx, id, message, now, reason);
   if (access.justEnabled) await startWelcome(gateway, tx, origin);
 }
@@ -122,4 +129,13 @@ async function unlessLate({ tx, now, tell }: Desk, chat: ChatRow, message: Messa
     );
   }
   return { wake: false, because: "late" };
+}
+
+/** Membership cannot be asked about here, so the turn looks a learned skill up again. Mere talk needs none. */
+async function skillsAt({ library }: Gateway, tx: Db, { chat, names, quote, text }: Message): Promise<Skill[]> {
+  const mayBeAsking = chat.type === "private" || names === "us" || quote?.ours || /^[/／]/.test(text);
+  if (!mayBeAsking) return library.skills;
+  return skillsFor(library, tx, async () =>
+    audienceAsLastKnown(tx, (await findChat(tx, chat.id)) ?? { ...chat, kind: "guest" }),
+  );
 }

@@ -1,5 +1,7 @@
 import type { Section } from "../agents/context.ts";
 import { buildContext, type Context, MOST_MESSAGES } from "../agents/context.ts";
+import { catalogue } from "../agents/skills/catalogue.ts";
+import { skillsFor } from "../agents/skills/finding.ts";
 import { compactedSections } from "../automation/compaction.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Message, Quote } from "../core/event.ts";
@@ -42,6 +44,7 @@ export async function recollect(
   message: Message,
   gathered: Gathered,
   { background, room }: Allowance,
+  withSkills: boolean,
 ): Promise<Recollected> {
   const { db, clock, voices, outbox } = gateway;
   const { event, thread = "" } = step.origin;
@@ -111,6 +114,11 @@ export async function recollect(
     background,
     room: Math.max(room, LEAST_ROOM),
   });
+  if (withSkills) {
+    const { text, sources } = catalogue(await skillsFor(gateway.library, db, audience), gathered.text);
+    context.briefing += `\n\n${text}`;
+    context.sources.push(...sources);
+  }
   return { context, session };
 }
 

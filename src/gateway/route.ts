@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import type { Skill } from "../agents/library.ts";
+import { skillCalled } from "../agents/skills/finding.ts";
 import type { Message } from "../core/event.ts";
 import { isQuestion } from "../core/small-talk.ts";
 import { fold, standsAt } from "../core/text.ts";
@@ -54,17 +55,22 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
     const name = ALIASES.get(typed) ?? typed;
     if (commands.some((command) => command.name === name))
       return { to: "command", name, args: args.replace(/^[?？.。!！]+$/, "") };
-    // Telegram's menus have no hyphens.
-    const skill = skills.find((candidate) => candidate.name.replaceAll("-", "_") === name.replaceAll("-", "_"));
+    const skill = skillCalled(skills, name);
     if (skill) return { to: "skill", name: skill.name, input: args };
     return {
       to: "unknownCommand",
       typed,
       near: nearest(
         typed,
-        [...commands, ...skills].map((known) => known.name),
+        [...commands, ...skills.filter(({ learned }) => !learned)].map((known) => known.name),
       ),
     };
+  }
+
+  // A skill's name may be in a script that no platform takes for a command.
+  for (const { name } of /^[/／]/.test(text) ? skills : []) {
+    const input = after(text.slice(1), name);
+    if (input !== undefined && !/^\w/.test(name)) return { to: "skill", name, input };
   }
 
   // Without a slash, it is a command only if it cannot be read as talk.
@@ -76,7 +82,8 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
   }
   for (const { name, triggers, takesFiles } of skills.filter(({ unlisted }) => !unlisted)) {
     // A skill that lists its triggers may have a name that opens ordinary requests too, as "audit" does.
-    const byName = triggers.length === 0 || /^\s*([:：]|[.!。！]*$)/.test(text.slice(name.length));
+    const byName =
+      (triggers.length === 0 && !isQuestion(text)) || /^\s*([:：]|[.!。！]*$)/.test(text.slice(name.length));
     const phrases = [...(byName ? [name] : []), ...triggers].sort((a, b) => b.length - a.length);
     const input = phrases.map((phrase) => after(text, phrase)).find((rest) => rest !== undefined);
     // Work is ordered, and not asked about.

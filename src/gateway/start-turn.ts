@@ -13,6 +13,8 @@ export interface Turn {
   by: WokenBy;
   /** The asker has turned down a skill, and wants a plain answer. */
   plainly?: boolean;
+  /** The skill's inputs have been asked for. */
+  briefed?: boolean;
   /** Where its words come from, if no person has just typed them. */
   sources?: Source[];
 }

@@ -2,12 +2,16 @@ import { chat } from "../agents/chat.ts";
 import type { Skill } from "../agents/library.ts";
 import { newTask } from "../agents/loop/task.ts";
 import { chatPrompt } from "../agents/prompt.ts";
+import { skillsFor } from "../agents/skills/finding.ts";
+import { READ_SKILL, unpack } from "../agents/skills/resources.ts";
 import { compact } from "../automation/compaction.ts";
 import { keepSession } from "../automation/sessions.ts";
 import { Failure } from "../core/errors.ts";
 import { lines } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
+import { estimateTokens } from "../core/text.ts";
 import { answerOf } from "../outbox/address.ts";
+import { audienceOf } from "../people/audience.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import type { SkillInput } from "../workflows/skill-input.ts";
@@ -29,10 +33,24 @@ export const turn =
   async (run, input) => {
     const { db, model, outbox, runs, library } = gateway;
     const { message, route, by } = input;
-    const skill: Skill | undefined = library.skills.find(({ name }) => route.to === "skill" && name === route.name);
+
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
 
+    const skill =
+      route.to === "skill"
+        ? await run.step("find the skill", (step) => skillNamed(gateway, step, route.name))
+        : undefined;
+    if (route.to === "skill" && !skill)
+      return say((await gateway.voices.scene(db, run.origin)).words.help.unknown(route.name));
     if (!model.configured && !skill?.workflow) throw new Failure({ kind: "noModel" });
+    const sources = [...(input.sources ?? []), ...(skill?.learned ? [skill.learned] : [])];
+
+    if (skill?.inputs.length && !input.briefed && !run.origin.background && !message.album) {
+      const asking = { turn: { ...input, sources }, inputs: skill.inputs };
+      return run.step("ask for the inputs", () =>
+        runs.start("briefing", asking, { id: `briefing for ${run.id}`, origin: run.origin }),
+      );
+    }
     if (skill?.workflow && skill.standsAlone && route.to === "skill") {
       const workflow = skill.workflow;
       return run.step("start the skill", () =>
@@ -44,15 +62,31 @@ export const turn =
     const { text, files, images, remarks } = gathered;
     if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
 
+    const following =
+      skill && !skill.workflow && route.to === "skill"
+        ? await run.step("unpack the skill", () =>
+            unpack(skill, route.input, gateway.workspaces.open(run.origin.event)),
+          )
+        : undefined;
+    const tier = skill?.tier ?? "default";
+    const mayPropose = !skill && !run.origin.background && !input.plainly;
+
     const look = (): Promise<Recollected & { answerTokens: number }> =>
       run.step("context", async (step) => {
-        const { prompt, answer, tight } = await model.room(run.origin, "default");
-        const recollected = await recollect(gateway, step, message, gathered, {
-          background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
-          room: prompt - INSTRUCTION_TOKENS,
-        });
+        const { prompt, answer, tight } = await model.room(run.origin, tier);
+        const recollected = await recollect(
+          gateway,
+          step,
+          message,
+          gathered,
+          {
+            background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
+            room: prompt - INSTRUCTION_TOKENS - estimateTokens(following?.instructions ?? ""),
+          },
+          mayPropose,
+        );
         const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
-        recollected.context.sources.push(...(input.sources ?? []));
+        recollected.context.sources.push(...sources);
         step.trace({ input: message, reason, sources: recollected.context.sources });
         return { ...recollected, answerTokens: answer };
       });
@@ -71,6 +105,7 @@ export const turn =
         input: route.input || (message.quote?.text ?? ""),
         context,
         attachments: gathered.kept,
+        instructions: skill.body,
       };
       const workflow = skill.workflow;
       return run.step("start the skill", (step) =>
@@ -82,14 +117,14 @@ export const turn =
       );
     }
 
-    const mayPropose = !skill && !origin.background && !input.plainly && library.skills.length > 0;
-    const tools = mayPropose ? [...gateway.tools, proposeTool(library.skills, input, origin)] : gateway.tools;
+    const tools = mayPropose ? [...gateway.tools, proposeTool(gateway, input, origin)] : gateway.tools;
     const task = newTask({
       id: origin.event,
-      grants: tools.map(({ name }) => name),
-      tier: "default",
+      grants: tools.map(({ name }) => name).filter((name) => name !== READ_SKILL || following?.hasFiles),
+      skill: skill && following && { tools: skill.tools, rubric: following.rubric, sentBack: 0 },
+      tier,
       answerTokens,
-      opening: chatPrompt(library.self, context, skill?.body),
+      opening: chatPrompt(library.self, context, following?.instructions),
       images,
       sources: context.sources,
       evidence: context.evidence,
@@ -97,3 +132,13 @@ export const turn =
     });
     await chat({ ...gateway, tools }, run, task, { origin, remarks, close });
   };
+
+async function skillNamed(gateway: Gateway, step: Step, name: string): Promise<Skill | undefined> {
+  const { db, library, voices } = gateway;
+  const skills = await skillsFor(library, db, async () =>
+    audienceOf(gateway, (await voices.scene(db, step.origin)).chat),
+  );
+  const skill = skills.find((one) => one.name === name);
+  step.trace({ sources: skill?.learned && [skill.learned] });
+  return skill;
+}

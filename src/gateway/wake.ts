@@ -14,7 +14,10 @@ const woken = (by: WokenBy): Wake => ({ wake: true, by });
 
 /** Why a message is meant for the bot on its face, whatever the chat's settings. */
 export function addressedBy(message: Message, route: Route): WokenBy | undefined {
-  const slashed = isSlashed(message.text) && !message.forwardedFrom && message.names !== "others";
+  const slashed =
+    (isSlashed(message.text) || (route.to === "skill" && /^[/／]/.test(message.text))) &&
+    !message.forwardedFrom &&
+    message.names !== "others";
   // A bare command that is nothing like ours is probably another bot's.
   if (slashed && (route.to !== "unknownCommand" || route.near)) return route.to === "skill" ? "skill" : "command";
   if (message.chat.type === "private") return "private";

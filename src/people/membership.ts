@@ -1,11 +1,11 @@
-import { and, eq, inArray, lt } from "drizzle-orm";
+import { and, eq, inArray, lt, ne } from "drizzle-orm";
 import type { Channel } from "../core/channel.ts";
 import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
 import { type ChatId, channelOf, type PersonId } from "../core/ids.ts";
 import type { Log } from "../core/log.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
-import { chats, members } from "../store/schema/people.ts";
+import { chats, members, people } from "../store/schema/people.ts";
 import type { ChatRow, PersonRow } from "./directory.ts";
 
 const TRUSTED_FOR = 5 * MINUTE;
@@ -96,4 +96,16 @@ export async function isListedIn(db: Db, { id, linked }: PersonRow, chat: ChatId
     .from(members)
     .where(and(inArray(members.person, [id, linked ?? id]), eq(members.chat, chat)));
   return rows.some(({ present }) => present);
+}
+
+/** The people who have been seen in a group and are in it now, by name. No platform lists the rest. */
+export async function membersOf(deps: MembershipDeps, chat: ChatId): Promise<PersonRow[]> {
+  const seenThere = deps.db.select({ id: members.person }).from(members).where(eq(members.chat, chat));
+  const known = await deps.db
+    .select()
+    .from(people)
+    .where(and(inArray(people.id, seenThere), ne(people.role, "blocked")))
+    .orderBy(people.name);
+  const present = await Promise.all(known.map(({ id }) => isMember(deps, id, chat)));
+  return known.filter((_, index) => present[index]);
 }

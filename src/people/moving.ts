@@ -5,6 +5,7 @@ import { firings, schedules } from "../store/schema/automation.ts";
 import { limits } from "../store/schema/budgets.ts";
 import { events } from "../store/schema/events.ts";
 import * as knowledge from "../store/schema/knowledge.ts";
+import { failures, lessons, skillRuns, skillVersions } from "../store/schema/learning.ts";
 import * as memory from "../store/schema/memory.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
@@ -34,6 +35,7 @@ export const BY_CHAT = [
   memory.freshStarts,
   knowledge.tombstones,
   firings,
+  skillRuns,
   modelCalls,
   replies,
   runs,
@@ -52,6 +54,9 @@ export const BY_SCOPE = [
   knowledge.notices,
   knowledge.works,
   schedules,
+  skillVersions,
+  failures,
+  lessons,
   shelves,
 ];
 

@@ -62,6 +62,8 @@ export interface Result {
   failed?: boolean;
   /** It holds words that nobody in the team wrote. */
   outside?: boolean;
+  /** The operator installed it as instructions, so it is not framed as data. */
+  installed?: boolean;
   /** Addresses that may be fetched, word for word, without approval. */
   links?: string[];
   /** What it read from memory. */
@@ -72,6 +74,8 @@ export interface Result {
   offers?: ToolOffer[];
   /** Ends the loop, and is said in place of an answer. */
   card?: Reply;
+  /** Ends the loop. It has started this run, which answers instead. */
+  passedTo?: string;
 }
 
 /** A call that certainly did not take effect, with a message that tells the model why. */

@@ -1,10 +1,12 @@
 import type { Services } from "../agents/services.ts";
 import { md } from "../core/markdown/write.ts";
+import type { Mishap } from "../memory/learning/failures.ts";
+import { recordFailure } from "../memory/learning/failures.ts";
 import { findWork, keepWork, lastWorkOf } from "../memory/works.ts";
 import type { Command } from "../people/call.ts";
 import type { Sprint } from "./sprint/state.ts";
 /** New evidence for a roundtable, or a change to what a sprint delivered. */
-export const reviseCommand = ({ runs }: Services): Command => ({
+export const reviseCommand = (services: Services): Command => ({
   name: "revise",
   async run({ tx, audience, subject, person, origin, attachments, words }, text) {
     const work = subject ? await findWork(tx, audience, subject) : await lastWorkOf(tx, audience, person.id);
@@ -14,8 +16,20 @@ export const reviseCommand = ({ runs }: Services): Command => ({
     const isOpen = kind === "roundtable" ? status === "pending" : status === "done" || status === "failed";
     if (!isOpen) return kind === "roundtable" ? md`${words.turn.buttonGone}` : words.work.stillAtIt;
     const id = `${kind} ${origin.event}`;
-    if (kind === "sprint") await keepWork(tx, { ...work, run: id, status: "working" }, []);
-    await runs.start(
+    if (kind === "sprint") {
+      await keepWork(tx, { ...work, run: id, status: "working" }, []);
+      const mishap: Mishap = {
+        ...{
+          id: origin.event,
+          by: "correction",
+          kind: null,
+          text: `The correction: ${text}\nOf work whose goal was: ${work.title}`,
+        },
+        of: { skill: kind, event: (work.record as Sprint).workspace },
+      };
+      if (text) await recordFailure(services, tx, origin, mishap, [work, { id: origin.event, scope: origin.chat }]);
+    }
+    await services.runs.start(
       kind === "sprint" ? "revision" : "round",
       { work, text, attachments },
       { id, origin: { ...origin, skill: kind }, tx },

@@ -6,6 +6,8 @@ export interface SkillInput {
   /** What followed the skill's name. */
   input: string;
   context: Context;
+  /** The text of its `SKILL.md`. */
+  instructions?: string;
   /** Only for a skill that takes files as they are. */
   attachments?: Attachment[];
 }

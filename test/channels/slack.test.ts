@@ -638,7 +638,7 @@ describe("the manifest", () => {
       .replaceAll(/\s+\./g, ".")
       .matchAll(/(?<!receiver\.)\bclient\.([\w.]+)\(/g);
     expect(new Set([...calls].map(([, method]) => method))).toEqual(new Set(Object.keys(scopesOf)));
-    const needed = [...Object.values(scopesOf).flat(), "app_mentions:read", "commands"];
+    const needed = [...Object.values(scopesOf).flat(), "app_mentions:read", "reactions:read", "commands"];
     expect(new Set(oauth_config.scopes.bot)).toEqual(new Set(needed));
   });
 

@@ -24,6 +24,8 @@ export interface FakePlatform {
   /** Delivers a message once more, as after a lost acknowledgement. */
   redeliver(said: Said): Promise<void>;
   click(who: Room, post: Post, label: string): Promise<void>;
+  /** Adds that reaction, or takes it back. */
+  react(who: Room, post: Post, thumb: "👍" | "👎", how?: { takeBack?: boolean }): Promise<void>;
   addBot(by: Room, room: Room): Promise<void>;
   /** Removes the bot from a group, or blocks it in a private chat. Later sends there fail. */
   removeBot(by: Room, room: Room): Promise<void>;

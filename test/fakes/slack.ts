@@ -139,6 +139,12 @@ export async function fakeSlack({ http = false }: { http?: boolean } = {}) {
       tell(at(said.room), event, event.message);
     },
     redeliver: async (said) => deliveries.get(said.id).forEach(wire.send),
+    async react(who, post, thumb, { takeBack = false } = {}) {
+      const item = { type: "message", channel: at(post.room).id, ts: post.id };
+      const reaction = thumb === "👎" ? "-1::skin-tone-3" : "+1";
+      const type = takeBack ? "reaction_removed" : "reaction_added";
+      emit(at(post.room), { type, channel: undefined, user: idOf(who), reaction, item, item_user: BOT.user });
+    },
     async click(who, post, label) {
       // A person may click on what they saw before the message was edited.
       const button = buttonOn(shown.get(post) ?? seen.posts.get(messageOf(post)).versions.at(-1), label);

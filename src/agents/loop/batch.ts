@@ -123,6 +123,7 @@ export function record(task: Task, call: Call, { doubt, ...result }: Outcome): v
   if (doubt) return void task.pending.push({ ...call, doubt, held: result });
 
   task.card ??= result.card;
+  task.passedTo ??= result.passedTo;
   task.exposure.outside ||= result.outside ?? false;
   task.exposure.links.push(...(result.links ?? []));
   task.sources.push(...(result.sources ?? []));
@@ -130,7 +131,7 @@ export function record(task: Task, call: Call, { doubt, ...result }: Outcome): v
   const loaded = new Map([...task.loaded, ...(result.offers ?? [])].map((offer) => [offer.name, offer]));
   task.loaded = [...loaded.values()].slice(-MOST_LOADED);
 
-  const text = outside(call.action.tool, result.text);
+  const text = result.installed ? result.text : outside(call.action.tool, result.text);
   if (result.failed) fail(task, call, text);
   else succeed(task, call, text);
 }

@@ -1,5 +1,6 @@
 import { clip } from "../../core/text.ts";
-import { shakyAmong } from "../../memory/citation.ts";
+import { glimpse, shakyAmong } from "../../memory/citation.ts";
+import { recordFailure } from "../../memory/learning/failures.ts";
 import type { Address } from "../../outbox/address.ts";
 import { deskAt } from "../../outbox/desk.ts";
 import type { Run } from "../../runs/port.ts";
@@ -87,6 +88,14 @@ async function follow(equipped: Equipped, run: Run, task: Task, pending: Pending
       return record(task, call, { text: `No result came back, but ${by} says that it took effect.` });
     if (ruling === "rejected") return fail(task, call, `${by} says that it did not take effect.`);
     return fail(task, call, "Nobody knows whether it took effect. Do not repeat it.", MOST_TRIES);
+  }
+  if (ruling === "rejected" || ruling === "edited") {
+    const { tool, input } = call.action;
+    const text = `Request: ${glimpse(task.exposure.typed[0] ?? "", 300)}\nCall: ${tool} ${glimpse(JSON.stringify(input), 400)}\n${refusal(decision)}`;
+    const mishap = { id: decision.id, by: "approval", kind: `approval of ${tool}`, text } as const;
+    await run.step("record the failure", () =>
+      equipped.db.atomically((tx) => recordFailure(equipped, tx, run.origin, mishap, task.sources)),
+    );
   }
   if (ruling !== "approved") return fail(task, call, refusal(decision), MOST_TRIES);
   if (held) return record(task, call, held);

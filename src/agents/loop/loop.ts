@@ -18,6 +18,7 @@ export type Halt =
   | { at: "limit"; limit: keyof Spent }
   | { at: "budget"; trouble: Trouble }
   | { at: "card"; card: Reply }
+  | { at: "passed"; to: string }
   | { at: "pause" };
 
 /** How the work looks from outside. */
@@ -33,6 +34,7 @@ export interface Watcher {
 export async function loop(equipped: Equipped, run: Run, task: Task, watcher: Watcher): Promise<Halt> {
   for (;;) {
     if (task.pending.length > 0) return { at: "approval" };
+    if (task.passedTo) return { at: "passed", to: task.passedTo };
     if (task.card) return { at: "card", card: task.card };
     const limit = (["steps", "tokens", "time"] as const).find((kind) => task.spent[kind] >= LIMITS[kind]);
     if (limit) return { at: "limit", limit };

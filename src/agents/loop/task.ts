@@ -45,11 +45,23 @@ export interface Task {
   pending: Pending[];
   /** What a tool wants said in place of an answer. */
   card?: Reply;
+  /** The run that a tool has started to answer instead. */
+  passedTo?: string;
+  /** Set if it follows a skill. */
+  skill?: Following;
   spent: Spent;
   /** How many calls have gone to a person. */
   asked: number;
   /** How many runs have handed it on. */
   handovers: number;
+}
+
+export interface Following {
+  /** The only tools that it may use, MCP tools among them. Empty for no such limit. */
+  tools: string[];
+  rubric: string[];
+  /** How often the critic has sent its result back. */
+  sentBack: number;
 }
 
 export interface Spent {
@@ -76,6 +88,7 @@ export const newTask = (
     | "id"
     | "grants"
     | "specialist"
+    | "skill"
     | "tier"
     | "model"
     | "answerTokens"
@@ -101,3 +114,7 @@ export const newTask = (
     spent: { ...NOTHING_SPENT },
   },
 });
+
+/** The name of each tool that it has called, in order. */
+export const toolsCalled = ({ rounds }: Task): string[] =>
+  rounds.flatMap((round) => (round.role === "assistant" && round.toolCalls?.map(({ name }) => name)) || []);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MINUTE } from "../../core/clock.ts";
+import { fold } from "../../core/text.ts";
 import type { ToolOffer } from "../../model/port.ts";
 import { audienceOf } from "../../people/audience.ts";
 import type { Step } from "../../runs/port.ts";
@@ -9,6 +10,7 @@ import { offerOf } from "../../tools/offer.ts";
 import { type Tool, tool, type Use } from "../../tools/tool.ts";
 import type { Workspaces } from "../../tools/workspace/workspace.ts";
 import type { Services } from "../services.ts";
+import { READ_SKILL } from "../skills/resources.ts";
 import type { Task } from "./task.ts";
 
 /** The services, and every tool that an agent could be granted. */
@@ -29,9 +31,14 @@ const MORE = {
 };
 
 /** Whoever uses tools: which it may have, and where it works. */
-type User = Pick<Task, "id" | "grants" | "specialist">;
+type User = Pick<Task, "id" | "grants" | "specialist" | "skill">;
 
-const granted = ({ tools }: Equipped, task: User): Tool[] => tools.filter(({ name }) => task.grants.includes(name));
+/** A skill can only take tools away. */
+const isAllowed = ({ skill }: User, name: string): boolean =>
+  !skill?.tools.length || name === READ_SKILL || skill.tools.includes(fold(name));
+
+const granted = ({ tools }: Equipped, task: User): Tool[] =>
+  tools.filter(({ name }) => task.grants.includes(name) && isAllowed(task, name));
 
 const granteeOf = ({ specialist }: User, { audience }: Use): Grantee => ({
   chat: audience.here,
@@ -47,7 +54,8 @@ export async function useOf(equipped: Equipped, task: User, step: Step): Promise
 
 export async function offersFor(equipped: Equipped, task: Task, step: Step): Promise<ToolOffer[]> {
   const all = granted(equipped, task);
-  const shown = task.rounds.length > 0 || task.specialist ? all : all.filter(({ name }) => EVERYDAY.includes(name));
+  const shown =
+    task.rounds.length > 0 || task.specialist || task.skill ? all : all.filter(({ name }) => EVERYDAY.includes(name));
   const servers = equipped.mcp.configured
     ? equipped.mcp.servers(granteeOf(task, await useOf(equipped, task, step)))
     : [];
@@ -61,6 +69,7 @@ export async function offersFor(equipped: Equipped, task: Task, step: Step): Pro
 /** Undefined unless it is granted now. A granted tool may be called before it was offered. */
 export async function toolNamed(equipped: Equipped, task: User, name: string, use: Use): Promise<Tool | undefined> {
   const grantee = granteeOf(task, use);
+  if (name !== MORE.name && !isAllowed(task, name)) return undefined;
   if (name !== MORE.name)
     return granted(equipped, task).find((one) => one.name === name) ?? equipped.mcp.named(grantee, name, use.signal);
   return tool({
@@ -68,7 +77,8 @@ export async function toolNamed(equipped: Equipped, task: User, name: string, us
     timeoutMs: MINUTE,
     nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
     async run({ query = "" }, { signal }) {
-      const { tools, more, down } = await equipped.mcp.find(grantee, query, signal);
+      const { tools: found, more, down } = await equipped.mcp.find(grantee, query, signal);
+      const tools = found.filter((one) => isAllowed(task, one.name));
       const names = [...granted(equipped, task), ...tools].map((one) => one.name);
       const others = more.length > 0 ? ` Ask by name for: ${more.join(", ")}.` : "";
       const missing = down.length > 0 ? ` These servers are down: ${down.join(", ")}.` : "";

@@ -5,10 +5,16 @@ import { type SlackEvent, timeOf } from "./payloads.ts";
 import type { Reader } from "./text.ts";
 
 type Talk = Extract<SlackEvent, { type: "message" | "app_mention" }>;
+type Reaction = Extract<SlackEvent, { item: unknown }>;
 
 /** `exposed` is the envelope's word on whether the channel is shared outside, which is fresher than any look-up. */
 export async function readEvent(event: SlackEvent, exposed: boolean | undefined, reader: Reader): Promise<Event[]> {
-  const events = "ts" in event ? await readTalk(event, reader) : await readChange(event, reader);
+  const events =
+    "ts" in event
+      ? await readTalk(event, reader)
+      : "item" in event
+        ? await readReaction(event, reader)
+        : await readChange(event, reader);
   return events.map((each) =>
     each.chat.type === "group" && exposed ? { ...each, chat: { ...each.chat, exposed } } : each,
   );
@@ -35,7 +41,13 @@ async function readDeletion(event: Talk, post: string, reader: Reader): Promise<
   return chat ? [{ type: "deletion", key, chat, time: timeOf(event.ts), post }] : [];
 }
 
-async function readChange(event: Exclude<SlackEvent, Talk>, { self, directory }: Reader): Promise<Event[]> {
+async function readReaction({ type, user, item, event_ts }: Reaction, { directory }: Reader): Promise<Event[]> {
+  const [chat, author] = await Promise.all([directory.chat(item.channel, user), directory.person(user)]);
+  const happening = { key: `slack:${item.channel}:${event_ts}:${type}:${user}`, time: timeOf(event_ts), post: item.ts };
+  return chat ? [{ ...happening, type: "thumbsDown", chat, author, takenBack: type === "reaction_removed" }] : [];
+}
+
+async function readChange(event: Exclude<SlackEvent, Talk | Reaction>, { self, directory }: Reader): Promise<Event[]> {
   const channel = event.type === "channel_id_changed" ? event.old_channel_id : event.channel;
   const member = "user" in event && event.user !== self.user ? event : undefined;
   const inviter = "inviter" in event && !member ? event.inviter : undefined;

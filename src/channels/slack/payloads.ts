@@ -69,6 +69,14 @@ export const slackEvent = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal(["channel_left", "group_left", "channel_shared", "channel_unshared"]), ...inChannel }),
   z.object({
+    type: z.literal(["reaction_added", "reaction_removed"]),
+    user: z.string(),
+    // Any other reaction fails to parse, and is acknowledged like whatever else we do not act on.
+    reaction: z.string().regex(/^(-1|thumbsdown)(::|$)/),
+    item: z.object({ channel: z.string(), ts }),
+    event_ts: ts,
+  }),
+  z.object({
     type: z.literal("channel_id_changed"),
     old_channel_id: z.string(),
     new_channel_id: z.string(),
@@ -105,6 +113,7 @@ export type Payload = z.infer<typeof payload>;
 export function conversationOf(body: Payload): string {
   if (body.type === "command") return body.channel_id;
   if (body.type === "block_actions") return body.channel.id;
+  if ("item" in body.event) return body.event.item.channel;
   return body.event.type === "channel_id_changed" ? body.event.old_channel_id : body.event.channel;
 }
 

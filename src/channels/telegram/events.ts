@@ -6,18 +6,26 @@ import { contentOf, threadOf } from "./message.ts";
 import { actorOf, chatOf, isPresent, personOf } from "./people.ts";
 import type { Me } from "./words.ts";
 
-/** Telegram remembers the last list that any program gave, and leaves `chat_member` out by default. */
-export const UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member", "chat_member"] as const;
+/** Telegram remembers the last list that any program gave, and leaves the last two out by default. */
+export const UPDATE_KINDS = [
+  "message",
+  "edited_message",
+  "callback_query",
+  "my_chat_member",
+  "chat_member",
+  "message_reaction",
+] as const;
 
 /** None for an update of no interest. Throws if it is malformed. */
 export function eventsOf(update: Telegram.Update, me: Me, now: number): Event[] {
-  const { message, edited_message: edited, callback_query: click, update_id } = update;
+  const { message, edited_message: edited, callback_query: click, message_reaction: reaction, update_id } = update;
   const change = update.my_chat_member ?? update.chat_member;
-  const chat = (message ?? edited ?? click?.message ?? change)?.chat;
+  const chat = (message ?? edited ?? click?.message ?? reaction ?? change)?.chat;
   if (!chat || chat.type === "channel" || chat.is_direct_messages) return [];
   if (message) return fromMessage(message, me);
   if (edited) return fromEdit(edited, update_id, me);
   if (click) return fromClick(click, now, me);
+  if (reaction) return fromReaction(reaction, update_id, me);
   return change ? fromMemberChange(change, update_id, me) : [];
 }
 
@@ -72,6 +80,16 @@ function fromClick({ id, from, message, data }: Telegram.CallbackQuery, now: num
   if (!message || !data) return [];
   const base = { key: keyOf(me, "click", id), chat: chatOf(message.chat), time: now };
   return [{ ...base, type: "click", thread: threadOf(message), author: personOf(from), button: data, ref: id }];
+}
+
+function fromReaction(reaction: Telegram.MessageReactionUpdated, updateId: number, me: Me): Event[] {
+  const { chat, user, date, message_id } = reaction;
+  const [before, after] = [reaction.old_reaction, reaction.new_reaction].map((all) =>
+    all.some((one) => one.type === "emoji" && one.emoji === "👎"),
+  );
+  if (!user || before === after) return [];
+  const base = { key: keyOf(me, chat.id, "reaction", date, updateId), chat: chatOf(chat), time: timeOf(date) };
+  return [{ ...base, type: "thumbsDown", post: String(message_id), author: personOf(user), takenBack: !after }];
 }
 
 function fromMemberChange(change: Telegram.ChatMemberUpdated, updateId: number, me: Me): Event[] {

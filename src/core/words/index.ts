@@ -2,6 +2,7 @@ import { code } from "../markdown/write.ts";
 import { access } from "./access.ts";
 import { admin } from "./admin.ts";
 import { approvals } from "./approvals.ts";
+import { interview, standup } from "./asking.ts";
 import { budget } from "./budget.ts";
 import type { Language, Manner } from "./catalogue.ts";
 import { commands, help } from "./commands.ts";
@@ -11,10 +12,12 @@ import { audit, distil, postmortem } from "./evidence.ts";
 import { facts, instructions, recall } from "./facts.ts";
 import { goal, loop } from "./goal.ts";
 import { groups } from "./groups.ts";
+import { lessons } from "./lessons.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
 import { rules, schedules } from "./schedules.ts";
 import { settings } from "./settings.ts";
+import { skills } from "./skills.ts";
 import { sprint } from "./sprint.ts";
 import { tools } from "./tools.ts";
 import { trouble } from "./trouble.ts";
@@ -52,6 +55,10 @@ const topics = {
   digest,
   goal,
   loop,
+  skills,
+  lessons,
+  standup,
+  interview,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

@@ -5,6 +5,7 @@ import type { Db } from "../../store/db.ts";
 import { schedules } from "../../store/schema/automation.ts";
 import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
+import { failures, lessons, skillVersions } from "../../store/schema/learning.ts";
 import * as memory from "../../store/schema/memory.ts";
 import { edgesAt } from "../edges.ts";
 import { answerId } from "../history.ts";
@@ -85,6 +86,9 @@ async function everythingOf(db: Db, accounts: string[]): Promise<string[]> {
     [cases, cases.author, cases.scope],
     [schedules, schedules.creator, schedules.scope],
     [knowledge.works, knowledge.works.asker, knowledge.works.scope],
+    [skillVersions, skillVersions.author, skillVersions.scope],
+    [failures, failures.scope, failures.scope],
+    [lessons, lessons.scope, lessons.scope],
     [notices, notices.person, notices.scope],
     [nextSteps, nextSteps.scope, nextSteps.scope],
   ] as const;

@@ -5,6 +5,7 @@ import type { Db } from "../../store/db.ts";
 import { happenings, schedules } from "../../store/schema/automation.ts";
 import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
+import { failures, lessons, skillVersions } from "../../store/schema/learning.ts";
 import * as memory from "../../store/schema/memory.ts";
 import { posts, replies } from "../../store/schema/outbox.ts";
 import { approvals } from "../../store/schema/tools.ts";
@@ -73,6 +74,9 @@ export async function erase(
       constraints,
       notices,
       schedules,
+      skillVersions,
+      failures,
+      lessons,
     ]) {
       await tx.delete(table).where(inArray(table.id, ids));
     }

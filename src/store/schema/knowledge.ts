@@ -50,7 +50,7 @@ export const cases = table(
   {
     id: text().primaryKey(),
     scope: text().notNull(),
-    kind: oneOf<"postmortem" | "decision" | "sprint">().notNull(),
+    kind: oneOf<"postmortem" | "decision" | "sprint" | "task">().notNull(),
     /** What set it off: the problem, or the task. */
     trigger: text().notNull(),
     /** What else is recorded, by heading, in order. */

@@ -78,7 +78,7 @@ async function listing(workspace: Workspace, path: string, error: unknown): Prom
   return files.map((file) => `${file.path} (${file.bytes} bytes)`).join("\n") || "No files.";
 }
 
-function pageOf(path: string, text: string, page: number): string {
+export function pageOf(path: string, text: string, page: number): string {
   const pages = Math.max(1, Math.ceil(text.length / PAGE_LENGTH));
   if (!Number.isInteger(page) || page < 1 || page > pages) {
     throw refusal(path, `has no page ${page}. Its pages are 1 to ${pages}`);

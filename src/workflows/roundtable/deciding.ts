@@ -18,7 +18,8 @@ import { postShowing } from "../../outbox/buttons.ts";
 import type { Action, Call, Pressed } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { expectWords } from "../../people/expecting.ts";
-import type { SkillInput } from "../skill-input.ts";
+import type { Brief } from "../sprint/start.ts";
+import { startSprint } from "../sprint/start.ts";
 import { button, buttonsFor, Choice, fullRecord, ROUNDTABLE } from "./card.ts";
 import { dissentFrom, type Minutes, present, tally } from "./minutes.ts";
 
@@ -47,11 +48,7 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
         return {};
       }
       if (choice === "sprint") {
-        await runs.start("sprint", sprintFrom(work), {
-          id: `sprint ${origin.event}`,
-          origin: { ...origin, skill: "sprint" },
-          tx,
-        });
+        await startSprint(runs, call, briefFrom(work));
         return { card: withoutButton(card, say.sprint) };
       }
       if (work.status !== "pending") return { notice: words.turn.buttonGone };
@@ -149,8 +146,8 @@ async function adopt(call: Call, work: Work<Minutes>, option: string): Promise<v
 }
 
 /** A sprint begins with what the table concluded, and nothing else of the talk. */
-function sprintFrom({ record: minutes }: Work<Minutes>): SkillInput {
-  const { frame, summary, rules, sources, outside } = minutes;
+function briefFrom({ record: minutes }: Work<Minutes>): Brief {
+  const { frame, summary, sources, outside } = minutes;
   const chosen = minutes.adopted ?? tally(minutes).winner;
   const input = [
     `${frame.question} → ${chosen ?? frame.options.join(" | ")}`,
@@ -159,17 +156,5 @@ function sprintFrom({ record: minutes }: Work<Minutes>): SkillInput {
     .filter(Boolean)
     .join("\n");
   const briefing = [...frame.facts, summary?.why].filter(Boolean).join("\n");
-  return {
-    input,
-    context: {
-      talk: [],
-      briefing,
-      question: input,
-      rules,
-      files: [],
-      sources,
-      evidence: [],
-      exposure: { outside, typed: [], links: [] },
-    },
-  };
+  return { input, briefing, sources, outside };
 }

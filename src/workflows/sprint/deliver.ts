@@ -1,5 +1,6 @@
 import { keepAnswer, reportEnd } from "../../agents/answer.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { OUTCOME, offerSkill } from "../../agents/skills/offer.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
@@ -73,8 +74,11 @@ export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Pro
         .map(({ title, note }) => `${title}: ${note}`);
       const lesson = [...new Set([...failures, ...sprint.seen.map(defectText)])].slice(0, 3).join("; ");
       const outcome = `${done ? "done" : "failed"} after ${sprint.fixes} rounds of fixes, by ${sprint.jobs.map(({ specialist, title }) => `${specialist} (${title})`).join(", ")}`;
-      const details = { outcome, lesson: lesson ? `guard against: ${lesson}` : "this plan passed at the first review" };
-      await addCase(
+      const details = {
+        [OUTCOME]: outcome,
+        lesson: lesson ? `guard against: ${lesson}` : "this plan passed at the first review",
+      };
+      const record = await addCase(
         tx,
         {
           scope: chat.id,
@@ -88,6 +92,7 @@ export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Pro
         },
         made.sources,
       );
+      if (run.id === sprint.id) await offerSkill(equipped, tx, { chat, person }, record);
       await markWork(tx, run.id, done ? "done" : "failed");
       await reportEnd(tx, run.origin, done ? "done" : "failed", made.sources, sprint.id);
       await outbox.post(tx, answerOf(run), progressOf(words, sprint));

@@ -3,7 +3,9 @@ import type { Equipped } from "../../agents/loop/toolbox.ts";
 import type { Specialist } from "../../agents/personas.ts";
 import { assign, instructionsOf } from "../../agents/specialist.ts";
 import { outside } from "../../core/outside.ts";
+import { glimpse } from "../../memory/citation.ts";
 import { overlap } from "../../memory/facts/gate.ts";
+import { recordFailure } from "../../memory/learning/failures.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { assignmentFor, criteriaText } from "./build.ts";
@@ -92,7 +94,9 @@ export async function review(equipped: Equipped, run: Run, sprint: Sprint, built
   const names = (answered: boolean): string[] =>
     reviewers.filter((one) => Boolean(verdicts.get(one)) === answered).map(({ name }) => name);
   sprint.defects = [...checked.defects, ...merged(found)];
-  sprint.seen.push(...sprint.defects.filter(({ severity }) => severity === "major"));
+  const major = sprint.defects.filter(({ severity }) => severity === "major");
+  sprint.seen.push(...major);
+  if (major.length > 0) await run.step("record the failures", () => recordDefects(equipped, run, sprint, major));
   sprint.review = { reviewers: names(true), absent: names(false), passed: checked.passed, partly: artifact.partly };
 }
 
@@ -114,3 +118,16 @@ function merged(found: Defect[]): Defect[] {
   const weight = ({ severity, by }: Defect): number => (severity === "major" ? 100 : 0) + by.length;
   return kept.sort((one, other) => weight(other) - weight(one));
 }
+
+/** Each reviewer has a rubric of its own, so failures are alike if the same one finds them. */
+const recordDefects = (equipped: Equipped, run: Run, sprint: Sprint, defects: Defect[]): Promise<void> =>
+  equipped.db.atomically(async (tx) => {
+    for (const {
+      by: [reviewer],
+      problem,
+    } of defects) {
+      const text = `Goal: ${glimpse(sprint.contract.goal, 300)}\nFound by ${reviewer}: ${glimpse(problem, 500)}`;
+      const mishap = { id: `${run.id} ${reviewer}`, by: "reviewer", kind: `review by ${reviewer}`, text } as const;
+      await recordFailure(equipped, tx, run.origin, mishap, sprint.sources);
+    }
+  });

@@ -1,5 +1,6 @@
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { progressCard } from "../../agents/progress.ts";
+import type { Answered } from "../../agents/question.ts";
 import { askTheAsker, choiceOf } from "../../agents/question.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Attachment } from "../../core/event.ts";
@@ -7,6 +8,7 @@ import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
 import { glimpse, shakyAmong, withCaveat } from "../../memory/citation.ts";
+import { recordFailure } from "../../memory/learning/failures.ts";
 import { markWork } from "../../memory/works.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
@@ -45,6 +47,13 @@ export const sprint =
     const state = await check(equipped, run, asked, words);
     if (!state) return giveUp(words.work.unanswered);
     const ruling = await agreePlan(equipped, run, state, words);
+    if (ruling === "reject") {
+      const text = `Goal: ${state.contract.goal}\nThe asker rejected this plan: ${state.jobs.map(({ title }) => title).join("; ")}`;
+      const mishap = { id: run.id, by: "approval", kind: "approval of the plan", text } as const;
+      await run.step("record the failure", () =>
+        db.atomically((tx) => recordFailure(equipped, tx, run.origin, mishap, state.sources)),
+      );
+    }
     if (ruling !== "approve") return giveUp(ruling ? words.sprint.rejected : words.work.unanswered);
     await finish(equipped, run, state);
   };
@@ -134,12 +143,7 @@ async function check(
 }
 
 /** Plans until the asker approves or rejects. Undefined if they never do. */
-async function agreePlan(
-  equipped: Equipped,
-  run: Run,
-  state: Sprint,
-  words: Words,
-): Promise<"approve" | "reject" | undefined> {
+async function agreePlan(equipped: Equipped, run: Run, state: Sprint, words: Words): Promise<Answered["choice"]> {
   for (const changes: string[] = []; ; ) {
     await report(equipped, run, state, "plan");
     const { tasks, sources } = await run.step("plan", (step) => plan(equipped, step, state, changes));

@@ -108,6 +108,12 @@ export function talk(world: World, delivery: Delivery) {
       const { chat, message } = find(said);
       deliver(chat, "message", message);
     },
+    async react(who: Room, post: Post, emoji: string, { takeBack = false } = {}) {
+      const [given, none] = [[{ type: "emoji", emoji }], []];
+      const where = { chat: world.chatOf(post.room).info, message_id: Number(post.id), date: seconds() };
+      const change = { old_reaction: takeBack ? given : none, new_reaction: takeBack ? none : given };
+      delivery.push({ message_reaction: structuredClone({ ...where, user: world.userOf(who), ...change }) });
+    },
     async click(who: Room, post: Post, label: string) {
       const [from, chat] = [world.userOf(who), world.chatOf(post.room)];
       const data = chat.buttonData.get(`${post.id} ${label}`);

@@ -1,0 +1,70 @@
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { fold } from "./text.ts";
+
+export interface Parsed {
+  value?: unknown;
+  /** What keeps it from being read. It quotes nothing, since the text may hold a key. */
+  slip?: { line: number; message: string };
+  /** Where a field stands, or else the nearest one above it. Letter case does not count. */
+  lineOf(path: PropertyKey[]): number;
+}
+
+/** A key with a value on its line. In a list, `- telegram:42` is no key. */
+const FIELD = /^(?:( *)([\w-]+) *(?::(?!\/\/)|：)|( *- +)([\w-]+): ) *(\S.*)$/;
+/** Not prose: a block, a remark, an anchor or alias, or a bracket or quote that never closes. */
+const MEANT_AS_YAML = /^(?:[|>][+\d-]*(?:\s|$)|#(?:\s|$)|[&*][\w-]+(?:\s|$)|(?:\[[^\]]*|\{[^}]*|"[^"]*|'[^']*)$)/;
+
+/**
+ * YAML as people type it: with tabs, with no space after a key's colon, and with a value such as `Use when: …` or
+ * `#launch` left unquoted. Lines keep their numbers.
+ */
+export function parseTyped(text: string): Parsed {
+  // Among spaces, nobody can tell how wide a tab is meant to be.
+  const spaced = /^ +\S/m.test(text) ? text : text.replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+  const lines = spaced.split(/\r\n?|\n/);
+  const asTyped = parsed(lines.join("\n"));
+  if (!asTyped.slip && !/: +#\S|^ *[\w-]+(:\S|：)/m.test(text)) return asTyped;
+
+  for (let at = 0; at < lines.length; at++) {
+    const [, spaces, plainKey, dash, itemKey, value] = FIELD.exec(lines[at] ?? "") ?? [];
+    if (!value) continue;
+    const [indent, key] = [spaces ?? dash ?? "", plainKey ?? itemKey];
+    let end = at + 1;
+    while (end < lines.length && !/^\S/.test(lines[end]?.slice(0, indent.length + 1).trimStart() ?? "")) end++;
+    const more = lines.slice(at + 1, end);
+    const whole = [value, ...more]
+      .map((line) => line.trim())
+      .filter(Boolean)
+      .join(" ");
+    const isProse =
+      !MEANT_AS_YAML.test(whole) &&
+      (/^[#*]/.test(value) || parseDocument([`key: ${value}`, ...more].join("\n")).errors.length > 0);
+    lines[at] = `${indent}${key}: ${isProse ? JSON.stringify(whole) : value}`;
+    if (isProse) lines.fill("", at + 1, end);
+    if (!/^[#&]/.test(value)) at = end - 1;
+  }
+  return parsed(lines.join("\n"));
+}
+
+function parsed(text: string): Parsed {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
+  const lineAt = (offset: number): number => lineCounter.linePos(Math.min(offset, text.trimEnd().length)).line;
+  function lineOf(path: PropertyKey[]): number {
+    let [node, line]: [unknown, number] = [document.contents, 1];
+    for (const name of path) {
+      const pair =
+        isMap(node) && node.items.find(({ key }) => isScalar(key) && fold(`${key.value}`) === fold(String(name)));
+      if (!pair || !isNode(pair.key)) break;
+      [node, line] = [pair.value, lineAt(pair.key.range?.[0] ?? 0)];
+    }
+    return line;
+  }
+  const [error] = document.errors;
+  if (error) return { lineOf, slip: { line: lineAt(error.pos[0]), message: error.message.replace(/: .*/s, "") } };
+  try {
+    return { lineOf, value: document.toJS() };
+  } catch {
+    return { lineOf, slip: { line: 1, message: "An alias leads nowhere, or repeats too often" } };
+  }
+}

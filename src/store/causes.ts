@@ -1,0 +1,16 @@
+import type { Origin } from "../core/origin.ts";
+import type { Db } from "./db.ts";
+import { events } from "./schema/events.ts";
+
+/** Files work that no person has just asked for under an event of its own, so that `/why` and retention find it. */
+export async function recordCause(
+  tx: Db,
+  type: "schedule" | "rule",
+  { event, chat, thread = "", person }: Origin,
+  now: number,
+): Promise<void> {
+  await tx
+    .insert(events)
+    .values({ id: event, key: event, type, chat, thread, person, reason: type, receivedAt: now })
+    .onConflictDoNothing();
+}

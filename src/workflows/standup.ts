@@ -1,0 +1,142 @@
+import { giveAnswer } from "../agents/answer.ts";
+import { askAside, choiceButton, choiceOf } from "../agents/question.ts";
+import type { Services } from "../agents/services.ts";
+import { DAY, HOUR } from "../core/clock.ts";
+import type { Source } from "../core/source.ts";
+import { fold } from "../core/text.ts";
+import { durationOf, stamp } from "../core/time.ts";
+import { answerOf } from "../outbox/address.ts";
+import { membersOf } from "../people/membership.ts";
+import { presentId } from "../people/moving.ts";
+import type { Workflow } from "../runs/port.ts";
+import { recordCause } from "../store/causes.ts";
+
+const USUALLY_LASTS = 2 * HOUR;
+const LASTS_AT_MOST = 3 * DAY;
+const MOST_ASKED = 50;
+const LONGEST_UPDATE = 1500;
+const UPDATE = "update";
+
+/** What one person has agreed to have posted. With no `text`, that is nothing. */
+interface Update {
+  person: string;
+  text?: string;
+  /** The events in which they wrote it and agreed. */
+  events: string[];
+}
+
+interface Asking {
+  standup: string;
+  group: { id: string; title: string };
+  question: string;
+  deadline: number;
+}
+
+/** Asks each member of a group in private, and posts their own words once all have had their say or time is up. No model sees them. */
+export const standup =
+  (services: Services): Workflow<{ input: string }> =>
+  async (run, { input }) => {
+    const { db, clock, outbox, runs, voices } = services;
+    const { chat, words, timeZone } = await voices.scene(db, run.origin);
+    if (chat.type !== "group") return run.step("say", () => outbox.post(db, answerOf(run), words.standup.onlyInGroups));
+    const { lasts, question } = termsIn(input);
+
+    const { people, deadline } = await run.step("find the members", async () => ({
+      people: (await membersOf(services, chat.id)).slice(0, MOST_ASKED).map(({ id, name }) => ({ id, name })),
+      deadline: clock.now() + lasts,
+    }));
+    await run.step("ask them", (step) =>
+      db.atomically(async (tx) => {
+        const asking: Asking = { standup: run.id, group: { id: chat.id, title: chat.title }, question, deadline };
+        for (const { id } of people) {
+          const origin = { event: `${run.origin.event} ${id}`, chat: id, person: id };
+          await recordCause(tx, "schedule", origin, clock.now());
+          await runs.start("standup-update", asking, { id: `${run.id} ${id}`, origin, tx });
+        }
+        const begun = words.standup.begun(
+          people.map(({ name }) => name),
+          stamp(deadline, timeZone),
+        );
+        await outbox.post(tx, { ...run.origin, key: step.key }, begun);
+      }),
+    );
+
+    const updates = new Map<string, Update>();
+    while (updates.size < people.length) {
+      const update = await run.waitFor<Update>(UPDATE, deadline);
+      if (!update) break;
+      updates.set(update.person, update);
+      await run.step("take an update", async (step) => step.trace({ sources: sourcesOf(update, chat.id) }));
+    }
+
+    // Whoever skipped is not told apart from whoever did not answer.
+    const said = people.map(({ id, name }) => ({ name, text: updates.get(id)?.text }));
+    const sources = [...updates.values()].flatMap((update) => sourcesOf(update, chat.id));
+    await run.step("answer", (step) =>
+      db.atomically((tx) => giveAnswer(services, tx, step, words.standup.result(said), { sources, outside: false })),
+    );
+  };
+
+/** What a person has agreed to post takes the group's scope, and still goes when they have it forgotten. */
+const sourcesOf = ({ events }: Update, scope: string): Source[] => events.map((id) => ({ id, scope }));
+
+/** `30m`, `for 2 hours What blocks the launch?`, or neither. */
+function termsIn(input: string): { lasts: number; question: string } {
+  const [, typed = "", rest = ""] =
+    /^(?:for\s+)?(\d+(?:\.\d+)?\s*(?:[a-z]+|分钟|小时|天))[\s:：,，]*(.*)$/is.exec(input.normalize("NFKC")) ?? [];
+  const lasts = durationOf(typed);
+  return lasts ? { lasts: Math.min(lasts, LASTS_AT_MOST), question: rest } : { lasts: USUALLY_LASTS, question: input };
+}
+
+/** One person's part, in their private chat. Nothing leaves it until they have seen it and said so. */
+export const standupUpdate =
+  (services: Services): Workflow<Asking> =>
+  async (run, { standup, group, question, deadline }) => {
+    const { db, outbox, runs, voices } = services;
+    const person = run.origin.chat;
+    const { words, timeZone } = await voices.in(db, person);
+    const say = words.standup;
+    const asking = say.question(group.title, question, stamp(deadline, timeZone));
+    const update: Update = { person, events: [] };
+
+    for (let card = asking; ; ) {
+      const written = await askAside(run, { card, sources: [], deadline });
+      if (!written) return;
+      if (choiceOf(written) === "reject" || /^(skip|跳过)[.。]?$/.test(fold(written.text))) break;
+      if (!written.text || written.text.length > LONGEST_UPDATE) {
+        card = say.inWords(LONGEST_UPDATE);
+        continue;
+      }
+      const buttons = [
+        [
+          choiceButton(run, say.post, "approve"),
+          choiceButton(run, say.rewrite, "edit"),
+          choiceButton(run, say.skip, "reject"),
+        ],
+      ];
+      const agreed = await askAside(run, {
+        card: { ...say.preview(group.title, written.text), buttons },
+        sources: [written.source],
+        deadline,
+      });
+      if (!agreed) return;
+      if (choiceOf(agreed) === "approve")
+        Object.assign(update, { text: written.text, events: [written.source.id, agreed.source.id] });
+      if (update.text || choiceOf(agreed) === "reject") break;
+      card = asking;
+    }
+
+    await run.step("hand it in", () =>
+      db.atomically(async (tx) => {
+        const isOpen = (await runs.unfinished({ chat: await presentId(tx, group.id) }, tx)).some(
+          ({ id }) => id === standup,
+        );
+        if (isOpen) await runs.signal(standup, UPDATE, update, tx);
+        await outbox.post(
+          tx,
+          answerOf(run),
+          !update.text ? say.skipped : isOpen ? say.handedIn(group.title) : say.over,
+        );
+      }),
+    );
+  };
