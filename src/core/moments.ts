@@ -10,6 +10,9 @@ const LAST_DOUBTFUL_HOUR = 7;
 export interface Found {
   result: ParsedResult;
   rest: string;
+  /** Whether it stands at the start of the text, and at its end. */
+  opens: boolean;
+  closes: boolean;
 }
 
 /** It is read as if the clocks of `zone` were UTC's. One at either end of the text is preferred. */
@@ -17,14 +20,21 @@ export async function findMoment(text: string, now: number, zone: string): Promi
   const [en, zh] = await Promise.all([import("chrono-node/en"), import("chrono-node/zh/hans")]);
   const reference = { instant: new Date(wallAt(now, zone)), timezone: 0 };
   const parsers = /\p{Script=Han}/u.test(text) ? [zh, en] : [en];
-  const results = parsers.flatMap((parser) => parser.parse(text, reference, { forwardDate: true }));
-  const result =
-    results.find(({ index }) => /^(on|at|by|在)?\s*$/i.test(text.slice(0, index))) ??
-    results.findLast(({ index, text: own }) => index + own.length >= text.length - 1) ??
-    results[0];
+  const parse = (some: string): ParsedResult[] =>
+    parsers.flatMap((parser) => parser.parse(some, reference, { forwardDate: true }));
+  // The parser takes the "get" of "at 3pm get milk" for Georgia's time. Only capitals name a zone.
+  const results = parse(text).map((result) => {
+    const word = result.start.isCertain("timezoneOffset") && /[\s,]+\p{L}?\p{Ll}{1,3}$/u.exec(result.text);
+    const shorter = word && parse(text.slice(0, result.index + word.index)).find(({ index }) => index === result.index);
+    return shorter && !shorter.start.isCertain("timezoneOffset") ? shorter : result;
+  });
+  const opens = ({ index }: ParsedResult): boolean => /^(on|at|by|在)?\s*$/i.test(text.slice(0, index));
+  const closes = ({ index, text: own }: ParsedResult): boolean => /^[.!。！]?$/.test(text.slice(index + own.length));
+  const result = results.find(opens) ?? results.findLast(closes) ?? results[0];
   if (!result) return undefined;
   const before = text.slice(0, result.index).replace(/(\b(on|at|by)|在)\s*$/i, "");
-  return { result, rest: `${before.trim()} ${text.slice(result.index + result.text.length).trim()}`.trim() };
+  const rest = `${before.trim()} ${text.slice(result.index + result.text.length).trim()}`.trim();
+  return { result, rest, opens: opens(result), closes: closes(result) };
 }
 
 const isRelative = ({ text }: ParsedResult, tags: Set<string>): boolean =>
@@ -38,6 +48,7 @@ export function hoursOf(result: ParsedResult, eitherHalf = false): number[] {
     return result.tags().has("result/relativeDate") || /noon|evening|night|[中下]午|晚/i.test(text)
       ? [hour]
       : [USUAL_HOUR];
+  if (hour === 12 && /night|晚/i.test(text)) return [24];
   const isPlain =
     start.isCertain("meridiem") || hour === 0 || hour >= 12 || /(?<![\d:/.-])0\d[:.]\d\d|morning/i.test(text);
   if (!isPlain && /afternoon|evening|night/i.test(text)) return [hour + 12];
@@ -52,7 +63,9 @@ export function instantsOf({ result }: Found, now: number, zone: string): number
   if (start.isCertain("timezoneOffset")) return [wall].filter((time) => time > now);
 
   const today = wallNow - (wallNow % DAY);
-  const hasDay = start.isCertain("day") || start.isCertain("weekday");
+  // "In two months" is certain only of its month.
+  const isDated = (["day", "month", "year"] as const).some((part) => start.isCertain(part));
+  const hasDay = isDated || start.isCertain("weekday");
   const minutes =
     start.isCertain("hour") || result.tags().has("result/relativeDate") ? (start.get("minute") ?? 0) * MINUTE : 0;
   // At three in the afternoon, "at 9" may well be tonight.
@@ -60,9 +73,7 @@ export function instantsOf({ result }: Found, now: number, zone: string): number
   const times = hoursOf(result, tonightIsNearer).map((hour) => hour * HOUR + minutes);
   const days = hasDay ? daysOf(text, wall - (wall % DAY), today) : [today];
   const walls = days.flatMap((day) =>
-    times.map((time) =>
-      day + time > wallNow || start.isCertain("day") ? day + time : day + time + (hasDay ? 7 : 1) * DAY,
-    ),
+    times.map((time) => (day + time > wallNow || isDated ? day + time : day + time + (hasDay ? 7 : 1) * DAY)),
   );
   return [...new Set(walls.map((one) => instantAt(one, zone)))]
     .filter((time) => time > now)

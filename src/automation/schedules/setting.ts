@@ -57,7 +57,6 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
     const from = { id: origin.event, scope: chat.id };
     const [only, ...others] = when.timings;
     if (only && others.length === 0) return keep(call, plan, only, from);
-    const label = ({ nextAt, cron }: Timing): string => stamp(nextAt, zone).slice(cron ? 11 : 0);
     return {
       ...words.schedules.whichTime,
       buttons: chunked(
@@ -110,6 +109,13 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
       }),
   };
   return { commands: [remind, schedule], action: choose };
+}
+
+/** What tells one reading of a time from another. */
+function label({ nextAt, cron, zone }: Timing): string {
+  const [minute = "", hours] = cron?.split(" ") ?? [];
+  const times = hours?.split(",").map((hour) => `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`);
+  return times?.join(", ") ?? stamp(nextAt, zone);
 }
 
 /** In a group, those seen there. In private, those seen in a group that the caller may hear. */
