@@ -102,3 +102,46 @@ it("makes no model call for a periodic check on an idle history (report 25)", as
   expect(team.model.lastPrompt).toContain("Lin: I am stuck");
   expect(await team.inGroup(team.max, "/loop 1m for 30d watch")).toContain("up to 7 days");
 });
+
+it.each([
+  ["1m watch", "Every 1m for 200m,"],
+  ["1d watch", "Every 1d for 7d,"],
+  ["every hour for a day watch", "Every 1h for 1d,"],
+  ["30m watch for 2h", "Loop: watch\nEvery 30m for 2h,"],
+  ["30m for 3 new orders, watch", "Loop: for 3 new orders, watch\nEvery 30m for 8h,"],
+  ["每2个小时 持续1天 看看", "Every 2h for 1d,"],
+])("reads /loop %s", async (typed, terms) => {
+  const team = await acquaintedTeam();
+  expect(await team.inGroup(team.max, `/loop ${typed}`)).toContain(terms);
+});
+
+it("reports a change even if the report says that something else has not changed", async () => {
+  const team = await acquaintedTeam();
+  const reports = [
+    "All is up.",
+    "No change in the API, but the database is down.",
+    "NO CHANGE. It is still down.",
+    "No change.",
+  ];
+  team.model.on(
+    ({ prompt }) => prompt.includes("You are Watcher"),
+    () => reports.shift(),
+  );
+  await team.click(team.max, (await team.say(team.max, team.group, "/loop 5m is all up?"))[0], "Start");
+  const told = [];
+  for (let round = 0; round < 3; round++) {
+    await team.say(team.lin, team.group, `news ${round}`);
+    told.push(...(await team.postsAfter(team.group, () => team.pass(5 * MINUTE))));
+  }
+  expect(told.map(({ text }) => text)).toEqual(["No change in the API, but the database is down."]);
+});
+
+it.each([
+  ["mend it until the tests pass without changing the tests", "sum.test.mjs"],
+  ["mend it without changing the tests until the tests pass", "sum.test.mjs"],
+  ["mend it until the tests pass without touching data.js", "data.js"],
+])("guards only the files that are meant by /goal %s", async (typed, guarded) => {
+  const team = await acquaintedTeam(PLATFORMS.Slack);
+  const files = ["a.js", "data.js", "latest.js", "inspect.js", "sum.test.mjs"].map((name) => file(name, "1"));
+  expect(await team.inGroup(team.max, `@bot /goal ${typed}`, { files })).toContain(`stay as they are: ${guarded})`);
+});

@@ -5,7 +5,7 @@ import { checkStanding } from "../../agents/standing.ts";
 import { Failure } from "../../core/errors.ts";
 import { codeBlock, paragraphs } from "../../core/markdown/write.ts";
 import { outside } from "../../core/outside.ts";
-import { clip } from "../../core/text.ts";
+import { clip, fold, hasPhrase } from "../../core/text.ts";
 import { glimpse } from "../../memory/citation.ts";
 import { costOf } from "../../model/cost.ts";
 import type { Workflow } from "../../runs/port.ts";
@@ -19,6 +19,18 @@ import { standingWork } from "./standing-work.ts";
 const MOST_TRIES = 5;
 const FORM = /^(.+?)(?:\s+until\s+|[,，]?\s*直到)(.+?)(?:,?\s+without\s+(.+)|[,，]\s*(?:且|并且)?(不.+))?[.。]?$/is;
 
+/** The constraint may also come before the condition. */
+function partsOf(input: string): { task?: string; condition?: string; constraint?: string } {
+  const [, task = "", condition, english, chinese] = FORM.exec(input) ?? [];
+  if (english || chinese) return { task, condition, constraint: english ? `without ${english}` : chinese };
+  const [, bare = task, constraint] = /^(.+?),?\s+(without\s.+?),?$/is.exec(task) ?? [];
+  return { task: bare, condition, constraint };
+}
+
+const isTest = (path: string): boolean => /(?<![a-z])(test|spec)s?(?![a-z])|(Test|Spec)s?(?![a-z])/.test(path);
+const names = (constraint: string, path: string): boolean =>
+  hasPhrase(fold(constraint), fold(path)) || (/(?<![\w./-])tests?\b(?![./-]\w)|测试/i.test(constraint) && isTest(path));
+
 /** Works until a check by code passes. No model ever says whether the goal is reached. */
 export const goal =
   (equipped: Equipped): Workflow<SkillInput> =>
@@ -29,8 +41,7 @@ export const goal =
     const say = words.goal;
     const { rules, sources, exposure } = structuredClone(context);
     const { specialist, show, end } = standingWork(equipped, run, scene, "goal", input, sources);
-    const [, task, condition, english, chinese] = FORM.exec(input) ?? [];
-    const constraint = english ? `without ${english}` : chinese;
+    const { task, condition, constraint } = partsOf(input);
     if (!task || !condition) return end(say.usage);
     if (!model.configured) throw new Failure({ kind: "noModel" });
 
@@ -39,9 +50,7 @@ export const goal =
     const [worker, workspace] = [await specialist("worker"), run.origin.event];
     const given = await receive(equipped, run, workspace, attachments, words);
     // Code can hold the worker to as much of a constraint as names files.
-    const guarded = Object.keys(given).filter(
-      (path) => constraint && (constraint.includes(path) || (/test|测试/i.test(constraint) && /test|spec/i.test(path))),
-    );
+    const guarded = Object.keys(given).filter((path) => constraint && names(constraint, path));
     const budget = await run.step("look at the budget", async () => (await model.room(run.origin, "default")).left);
     const terms = say.terms({
       task,

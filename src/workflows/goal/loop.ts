@@ -9,7 +9,6 @@ import { lineOf } from "../../agents/transcript.ts";
 import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
 import { Failure, messageOf } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
-import { fold } from "../../core/text.ts";
 import { durationOf, durationText, stamp } from "../../core/time.ts";
 import { glimpse } from "../../memory/citation.ts";
 import { repeats } from "../../memory/facts/gate.ts";
@@ -27,11 +26,29 @@ const LONGEST = 7 * DAY;
 const MOST_ROUNDS = 200;
 const MOST_FAILURES = 3;
 const UNCHANGED = "NO CHANGE";
-const LENGTH = "\\d+(?:\\.\\d+)?\\s*(?:[a-z]+\\b|分钟|小时|天)";
-const FORM = new RegExp(
-  `^(?:every\\s+|每)?(${LENGTH})[\\s,，]*(?:(?:for\\s+|持续\\s*)(${LENGTH}))?[\\s:：,，]*(.+)$`,
-  "is",
-);
+const LENGTH =
+  "(?:\\d+(?:\\.\\d+)?|an?\\b)?\\s*(?:(?:[mhdw]|min(?:ute)?s?|hrs?|hours?|days?|weeks?)\\b|分钟|个?小时|天)";
+const LASTING = `(?:for\\s+|持续\\s*)(${LENGTH})`;
+const FORM = new RegExp(`^(?:every\\s+|每)?(${LENGTH})[\\s,，]*(?:${LASTING})?[\\s:：,，]*(.+)$`, "is");
+const LASTING_AT_END = new RegExp(`[\\s,，]${LASTING}$`, "i");
+
+/** Undefined if it cannot be read, or asks for too much. */
+function termsIn(input: string): { prompt: string; every: number; length: number; rounds: number } | undefined {
+  const [, often = "", long, task = ""] = FORM.exec(input) ?? [];
+  const [ending = "", said = long] = (!long && LASTING_AT_END.exec(task)) || [];
+  const prompt = task.slice(0, task.length - ending.length).replace(/[\s,，]+$/, "");
+  const lengthOf = (typed: string): number => durationOf(typed.replace(/^an?\s+/i, "")) ?? 0;
+  const every = lengthOf(often);
+  const usual = every < USUAL_LENGTH ? Math.min(USUAL_LENGTH, every * MOST_ROUNDS) : LONGEST;
+  const length = said ? lengthOf(said) : usual;
+  const rounds = Math.ceil(length / every);
+  return prompt && every >= MINUTE && length <= LONGEST && rounds > 0 && rounds <= MOST_ROUNDS
+    ? { prompt, every, length, rounds }
+    : undefined;
+}
+
+/** "No change in the API, but the database is down" is news. */
+const saysUnchanged = (said: string): boolean => said.includes(UNCHANGED) || /^\W*no changes?\W*$/i.test(said);
 
 /** Looks at something again and again until its time is up, and speaks only when that has changed. */
 export const repeatedly =
@@ -43,11 +60,9 @@ export const repeatedly =
     const say = words.loop;
     const { rules, sources, exposure } = structuredClone(context);
     const { specialist, show, end } = standingWork(equipped, run, scene, "loop", input, sources);
-    const [, often = "", long, prompt] = FORM.exec(input) ?? [];
-    const [every = 0, length = 0] = [durationOf(often), long ? durationOf(long) : USUAL_LENGTH];
-    const rounds = Math.ceil(length / every);
-    if (!prompt || every < MINUTE || length > LONGEST || !(rounds > 0 && rounds <= MOST_ROUNDS))
-      return end(say.usage(MOST_ROUNDS));
+    const asked = termsIn(input);
+    if (!asked) return end(say.usage(MOST_ROUNDS));
+    const { prompt, every, length, rounds } = asked;
     if (!model.configured) throw new Failure({ kind: "noModel" });
 
     const watcher = await specialist("watcher");
@@ -96,7 +111,7 @@ export const repeatedly =
       if (report.said === undefined) continue;
       sources.push(...report.sources.filter(({ id }) => !sources.some((known) => known.id === id)));
       heardUpTo = seen.sources.at(-1)?.id ?? heardUpTo;
-      const isNews = !last || (!fold(report.said).includes(fold(UNCHANGED)) && !repeats(report.said, last.said));
+      const isNews = !last || (!saysUnchanged(report.said) && !repeats(report.said, last.said));
       const said = isNews || !last ? report.said : last.said;
       last = { report, said, pages: report.fetched.every((url) => seen.urls.includes(url)) ? seen.pages : undefined };
       if (!isNews) continue;
