@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { HOUR } from "../../src/core/clock.ts";
+import { stamp } from "../../src/core/time.ts";
 import { storePast } from "../../src/memory/import/store.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
+import { readWanted } from "../../src/workflows/digest/request.ts";
 import { acquaintedTeam } from "../support/memory.ts";
 import { asking } from "../support/table.ts";
 import { PLATFORMS } from "../support/team.ts";
@@ -94,4 +96,71 @@ it.each([
   await close();
   expect(await team.inGroup(team.ira, "/digest")).toMatch(expected);
   expect(Math.max(...team.model.requests.map(({ bytes }) => bytes))).toBeLessThan(45_000);
+});
+
+// A Wednesday, at three in the afternoon there.
+it.each([
+  ["today", "03-04 00:00"],
+  ["of yesterday", "03-03 00:00"],
+  ["since Monday", "03-02 00:00"],
+  ["since 9am", "03-04 09:00"],
+  ["since 2026-02-20 of Sales", "02-20 00:00", "Sales"],
+  ["this week", "03-02 00:00"],
+  ["last week", "02-25 15:00"],
+  ["last month", "02-02 15:00"],
+  ["of Sales for the last two days", "03-02 15:00", "Sales"],
+  ["of Demo Day", undefined, "Demo Day"],
+  ["最近三天 销售", "03-01 15:00", "销售"],
+  ["周一以来 销售", "03-02 00:00", "销售"],
+  ["since Friday", "02-27 00:00"],
+  ["Marketing 12h", "03-04 03:00", "Marketing"],
+  ["上海", undefined, "上海"],
+  ["天津", undefined, "天津"],
+  ["本周", "03-02 00:00"],
+  ["昨天的", "03-03 00:00"],
+])("reads the request for a digest %s", async (input, from, of = "") => {
+  const { since, chats } = await readWanted(input, Date.parse("2026-03-04T07:00Z"), "Asia/Shanghai");
+  expect([since && stamp(since, "Asia/Shanghai").slice(5), chats]).toEqual([from, of]);
+});
+
+it("finds a group whose title holds an 'and'", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  await team.say(team.ira, await team.newGroup("Tax and Legal", [team.ira], "open"), "we decided on March");
+  expect(await team.inGroup(team.max, "/digest of Tax and Legal")).toContain("March");
+  expect(await team.inGroup(team.max, "/digest of Tax and Legal, Launch")).toContain("March");
+});
+
+it("covers the whole first week in a weekly digest", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  await team.inGroup(team.max, "/schedule every 168 hours digest");
+  await team.say(team.max, team.group, "we decided on March");
+  expect(await team.postsAfter(team.group, () => team.pass(168 * HOUR))).toMatchObject([
+    { text: expect.stringContaining("March") },
+  ]);
+});
+
+it("loses nothing from a catch-up to one that covered a single group or a short time", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  await team.newGroup("Sales", [team.ira, team.lin], "open");
+  await team.say(team.max, team.group, "we decided on March");
+  await team.pass(2 * HOUR);
+  await team.inPrivate(team.lin, "/catchup of Sales");
+  await team.inPrivate(team.lin, "/catchup last hour");
+  expect(await team.inPrivate(team.lin, "/catchup")).toContain("March");
+});
+
+it("tells nothing more of a group in a scheduled digest once it may not be heard", async () => {
+  const team = await acquaintedTeam();
+  digesting(team.model);
+  const sales = await team.newGroup("Sales", [team.ira], "open");
+  await team.inGroup(team.max, "/schedule hourly digest of Sales");
+  await team.say(team.ira, sales, "/admin kind private");
+  await team.say(team.ira, sales, "we decided on layoffs");
+  expect(await team.postsAfter(team.group, () => team.pass(HOUR))).toMatchObject([
+    { text: expect.stringContaining("no group called “Sales”") },
+  ]);
+  expect(team.model.requests).toEqual([]);
 });

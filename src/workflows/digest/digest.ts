@@ -19,6 +19,7 @@ import type { ChatRow } from "../../people/directory.ts";
 import { chatsAmong, findChat } from "../../people/directory.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
+import { sources as sourceRows } from "../../store/schema/memory.ts";
 import { members } from "../../store/schema/people.ts";
 import { readValue, writeValue } from "../../store/values.ts";
 import { digestPage } from "./page.ts";
@@ -27,6 +28,12 @@ import { chatsMeant, readWanted } from "./request.ts";
 
 const PREVIEW = "preview";
 const FIRST_CATCHUP = 3 * DAY;
+
+interface Chosen extends Stretch {
+  preview: boolean;
+  /** Some of what has been said since the last catch-up is left for the next. */
+  leavesOut: boolean;
+}
 
 /** With `catchingUp`, it covers all of one person's groups since they last asked. */
 export const digest =
@@ -38,20 +45,21 @@ export const digest =
     const { chat, person, words } = scene;
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
     if (catchingUp && chat.type === "group") return say(words.digest.inPrivate);
-    const wanted = readWanted(input);
     const markName = schedule ? `digest ${schedule}` : catchingUp ? `catchup ${person.id}` : undefined;
 
-    const stretch = await run.step("choose", async (): Promise<Stretch | { unknown: string }> => {
-      const audience = await audienceOf(services, chat);
-      const meant =
-        wanted.names.length > 0
-          ? await chatsMeant(db, audience, wanted.names)
-          : { chats: chat.type === "private" ? await groupsOf(db, audience) : [chat] };
-      const mark = markName && Number(await readValue(db, markName));
-      const since = wanted.period
-        ? clock.now() - wanted.period
-        : mark || clock.now() - (catchingUp ? FIRST_CATCHUP : DAY);
-      return "unknown" in meant ? meant : { ...meant, since, until: clock.now() };
+    const stretch = await run.step("choose", async (): Promise<Chosen | { unknown: string }> => {
+      const [audience, until] = [await audienceOf(services, chat), clock.now()];
+      const wanted = await readWanted(input, until, scene.timeZone);
+      const meant = wanted.chats
+        ? await chatsMeant(db, audience, wanted.chats)
+        : { chats: chat.type === "private" ? await groupsOf(db, audience) : [chat] };
+      if ("unknown" in meant) return meant;
+      const mark =
+        Number(markName && (await readValue(db, markName))) ||
+        Math.min(until - (catchingUp ? FIRST_CATCHUP : DAY), schedule ? await setAt(db, schedule) : until);
+      const since = wanted.since ?? mark;
+      const leavesOut = !schedule && (wanted.chats !== "" || since > mark);
+      return { ...meant, since, until, preview: wanted.preview, leavesOut };
     });
     if ("unknown" in stretch) return say(words.digest.noSuchChat(stretch.unknown));
 
@@ -63,17 +71,21 @@ export const digest =
     const isSilent = background && reading.points.length === 0;
     const isWanted =
       !isSilent &&
-      (!wanted.preview || chat.type === "private" || (await approved(services, run, page, reading.sources)));
+      (!stretch.preview || chat.type === "private" || (await approved(services, run, page, reading.sources)));
     // Reading may have taken minutes, and a preview a day.
     if (isWanted) await checkStanding(services, run, reading.sources);
 
     await run.step("post", (step) =>
       db.atomically(async (tx) => {
-        if (markName) await writeValue(tx, markName, `${stretch.until}`);
+        if (markName && !stretch.leavesOut) await writeValue(tx, markName, `${stretch.until}`);
         if (isWanted) await giveAnswer(services, tx, step, page, reading);
       }),
     );
   };
+
+/** When a schedule was set, which is when its source was recorded. */
+const setAt = async (db: Db, schedule: string): Promise<number> =>
+  (await db.select().from(sourceRows).where(eq(sourceRows.item, schedule)).get())?.time ?? Infinity;
 
 /** The groups that a person is in, which is fewer than those that they may hear. */
 async function groupsOf(db: Db, audience: Audience): Promise<ChatRow[]> {

@@ -1,49 +1,46 @@
-import { durationOf } from "../../core/time.ts";
 import type { Audience } from "../../people/audience.ts";
 import { scopesOf } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
 import { chatsAmong } from "../../people/directory.ts";
 import { groupsCalled } from "../../people/lookup.ts";
 import type { Db } from "../../store/db.ts";
+import { periodIn } from "./period.ts";
+
 /** What followed `/digest`: `last 3 days of Berlin, Shanghai preview`, in any order. */
 export interface Wanted {
-  /** Milliseconds back from now. */
-  period?: number;
+  since?: number;
   /** Other chats, as they were named. */
-  names: string[];
+  chats: string;
   preview: boolean;
 }
 
-const PERIOD =
-  /(?:\b(?:for|of|over|in)\s+)?(?:\b(?:the\s+)?(?:last|past|this)\s+|最近|过去)?(\d{1,4}\s*(?:[mhdw]|min(?:ute)?s?|hours?|days?|weeks?)\b|\b(?:hour|day|week)\b|\d{1,4}\s*(?:小时|天|周))/i;
-
-export function readWanted(input: string): Wanted {
-  const text = input.normalize("NFKC").replace(/\b(?:of\s+)?(?:today|yesterday)\b|今天|昨天/i, "1d");
-  const [phrase = "", length = ""] = PERIOD.exec(text) ?? [];
-  const rest = text.replace(phrase, " ");
-  const unpreviewed = rest.replace(/\b(?:with\s+(?:a\s+)?)?preview\b|预览/i, " ");
-  const names = unpreviewed
-    .replace(/^\s*(of|from|for)\b/i, "")
-    .split(/[,、]|\band\b/i)
-    .map((name) => name.trim())
-    .filter(Boolean);
-  return { period: durationOf(length), names, preview: unpreviewed !== rest };
+export async function readWanted(input: string, now: number, zone: string): Promise<Wanted> {
+  const text = input.normalize("NFKC");
+  const unpreviewed = text.replace(/\b(?:with\s+(?:a\s+)?)?preview\b|预览/i, " ");
+  const { since, rest } = await periodIn(unpreviewed.trim(), now, zone);
+  return { since, chats: rest.replace(/^\s*(of|from|for)\b/i, "").trim(), preview: unpreviewed !== text };
 }
 
 /** The groups that some names mean, among those that the audience may hear. `all` means every one of them. */
 export async function chatsMeant(
   db: Db,
   audience: Audience,
-  names: string[],
+  typed: string,
 ): Promise<{ chats: ChatRow[] } | { unknown: string }> {
   const audible = (await chatsAmong(db, await scopesOf(db, audience))).filter(({ type }) => type === "group");
-  const found = [];
-  for (const name of names) {
-    const called = /^(all|everything|all (groups|chats)|全部)$/i.test(name)
+  const called = async (name: string): Promise<ChatRow[]> =>
+    /^(all|everything|all (groups|chats)|全部)$/i.test(name)
       ? audible
       : (await groupsCalled(db, name)).filter(({ id }) => audible.some((one) => one.id === id));
-    if (called.length === 0) return { unknown: name };
-    found.push(...called);
+  const split = (text: string, by: RegExp): string[] => text.split(by).flatMap((name) => name.trim() || []);
+  const found = [];
+  for (const listed of split(typed, /[,、]/)) {
+    // "Tax and Legal" may be one group or two.
+    for (const name of (await called(listed)).length > 0 ? [listed] : split(listed, /\band\b|和/i)) {
+      const groups = await called(name);
+      if (groups.length === 0) return { unknown: name };
+      found.push(...groups);
+    }
   }
   return { chats: [...new Map(found.map((chat) => [chat.id, chat])).values()] };
 }
