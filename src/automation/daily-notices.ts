@@ -38,7 +38,9 @@ const nudge = ({ db, clock, voices }: Services): Promise<void> =>
       lte(nextSteps.due, clock.now() + DAY),
     );
     for (const step of await tx.update(nextSteps).set({ nudged: true }).where(falling).returning()) {
-      const { words, timeZone } = await voices.in(tx, step.owner ?? "");
+      const { words } = await voices.in(tx, step.owner ?? "");
+      // It is due as a day ends where it was agreed. Further east that is already the next day.
+      const { timeZone } = await voices.in(tx, step.scope);
       const content = words.schedules.nudge(step.text, dayOf(step.due, timeZone));
       await leaveNotice(tx, { person: step.owner ?? "", about: step.id, content, time: clock.now() }, [step]);
     }

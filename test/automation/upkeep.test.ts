@@ -54,7 +54,7 @@ it("gives a person one message a day, in their daytime, and nudges for a next st
   }
   expect(told).toEqual([
     {
-      text: expect.stringMatching(/Book the venue.*Order the cake/s),
+      text: expect.stringMatching(new RegExp(`Due ${due}: Book the venue.*Order the cake`, "s")),
       hour: expect.toSatisfy((hour) => hour >= 9 && hour < 18),
     },
   ]);
