@@ -1,11 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { DAY } from "../../src/core/clock.ts";
 import { crew, NOTE } from "../support/crew.ts";
 import { acquaintedTeam, finding } from "../support/memory.ts";
 import { call, probe, resultsIn, script } from "../support/scripts.ts";
 import { tempFolder } from "../support/store.ts";
-import { scriptTable } from "../support/table.ts";
+import { asking, scriptTable } from "../support/table.ts";
 
 function homeWith(rules) {
   const home = tempFolder();
@@ -33,6 +34,46 @@ it("lets an admin add, switch and remove a rule from chat, which then fires once
     "Look at this; now.\n\nMax, Launch: We have an OUTAGE",
   ]);
   expect(await team.inGroup(team.ira, "/rules remove outage")).not.toContain("outage:");
+});
+
+it.each([
+  ["on: message; do: run; skill: do", "needs a match"],
+  ["on: message; keyword: outage; do: notify; to: Olga", "“Olga” names no one person or group"],
+  ["on: message; chat: Suport; do: notify", "no group called “suport”"],
+  ["on: message; keyword: refund; do: context", "needs a text"],
+])("refuses a rule that would never do what was meant: %s", async (typed, why) => {
+  const team = await acquaintedTeam();
+  expect(await team.inGroup(team.ira, `/rules add odd ${typed}`)).toContain(why);
+});
+
+it("puts a rule in force that is added under the name of one that was off", async () => {
+  const team = await acquaintedTeam();
+  const adding = "/rules add outage on: message; keyword: outage; do: notify; text: Look.";
+  for (const line of [adding, "/rules off outage"]) await team.inGroup(team.ira, line);
+  expect(await team.inGroup(team.ira, adding)).toContain("in force, in place of");
+  expect(await team.inGroup(team.max, "an outage")).toBe("Look.");
+});
+
+it("keeps a group's rules when the group gets a new id", async () => {
+  const team = await acquaintedTeam();
+  const old = await team.enable(team.platform.group("Old", [team.ira, team.max]), "open");
+  await team.ask(team.ira, old, "/rules add outage on: message; keyword: outage; do: notify; text: Look.");
+  const moved = await team.platform.upgrade(old);
+  await team.settle();
+  expect(await team.ask(team.max, moved, "an outage")).toBe("Look.");
+  expect(await team.ask(team.ira, moved, "/rules")).toContain("outage: message");
+});
+
+it("runs no skill with the rights of someone who has since been blocked", async () => {
+  const team = await acquaintedTeam(undefined, {
+    home: homeWith({ react: rule("on: fact; keyword: Postgres; do: run; skill: do", "Comment on it.") }),
+  });
+  await team.say(team.max, team.group, "We chose Postgres for billing");
+  await team.inPrivate(team.ira, "/admin block Max");
+  finding(team.model, { quote: "We chose Postgres for billing" });
+  team.model.on(asking("criticism"), { json: { unsupported: [] } });
+  expect(await team.postsAfter(team.group, () => team.pass(2 * DAY))).toEqual([]);
+  expect(team.query("select rule from firings")).toEqual([{ rule: "react" }]);
 });
 
 it("notifies nobody who may not hear what matched", async () => {

@@ -9,13 +9,15 @@ import { deskAt } from "../../outbox/desk.ts";
 import { audienceOf, holdsAll } from "../../people/audience.ts";
 import { findChat, findPerson } from "../../people/directory.ts";
 import { groupsCalled, peopleCalled } from "../../people/lookup.ts";
+import { presentId } from "../../people/moving.ts";
 import type { Step, Workflow } from "../../runs/port.ts";
+import type { Db } from "../../store/db.ts";
 import { reportHappening } from "../../store/happenings.ts";
 import { sources } from "../../store/schema/memory.ts";
 import { exactly } from "../../tools/approvals/card.ts";
 import type { ToolHook } from "../../tools/hooks.ts";
 import type { SessionStartHook } from "../hooks.ts";
-import { launch } from "../launch.ts";
+import { launch, sceneFor } from "../launch.ts";
 import { rulesFor } from "./firing.ts";
 
 /** Does what a rule says, in the chat where it matched. */
@@ -29,17 +31,23 @@ export const ruleRun =
       if (rule?.do === "notify") return notify(services, step, rule, what);
       const skill = library.skills.find((one) => one.name === rule?.skill);
       if (!rule || !skill) return step.log.warn({ rule: name }, "A rule, or its skill, is no longer there");
-      await launch(services, db, skill, rule.body, await voices.scene(db, run.origin), run.origin, what.sources, what);
+      // A fact may be drawn from talk long after its speaker has gone. A bot is never listed as a member.
+      const scene = what.fromBot ? await voices.scene(db, run.origin) : await sceneFor(services, run.origin);
+      await launch(services, db, skill, rule.body, scene, run.origin, what.sources, what);
     });
+
+/** The one group or person that a rule's `to` names. */
+export async function addressee(db: Db, name: string): Promise<{ id: string } | undefined> {
+  const id = await presentId(db, name);
+  const named = [...(await groupsCalled(db, id)), ...(await peopleCalled(db, id))];
+  return named.length === 1 ? named[0] : undefined;
+}
 
 /** Even the bare news that a rule matched goes only to those who may hear what it matched. */
 async function notify(services: Services, step: Step, rule: Rule, what: Happening): Promise<void> {
   const { db } = services;
   const { origin } = step;
-  const named = rule.to
-    ? [...(await groupsCalled(db, rule.to)), ...(await peopleCalled(db, rule.to))]
-    : [{ id: origin.chat }];
-  const [to] = named.length === 1 ? named : [];
+  const to = rule.to ? await addressee(db, rule.to) : { id: origin.chat };
   if (!to) return step.log.warn({ rule: rule.name }, "A rule's `to` names nobody, or several. Use an id");
   const chat = (await findChat(db, to.id)) ?? { id: to.id, type: "private", kind: "guest", status: "enabled" };
   const drawnOn = await db.select({ scope: sources.scope }).from(sources).where(eq(sources.item, origin.event));

@@ -10,7 +10,9 @@ import type { Reply } from "../../core/reply.ts";
 import { clip, firstWord, fold, labelled } from "../../core/text.ts";
 import type { Action, Answer, Call, Command, Pressed } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
-import { isOff, switchRule } from "./firing.ts";
+import { groupsCalled } from "../../people/lookup.ts";
+import { addressee } from "./acting.ts";
+import { idsOf, isOff, switchRule } from "./firing.ts";
 
 /** `on: message; keyword: outage; do: notify; text: …`, or the same on several lines. The text runs to the end. */
 function typedRule(typed: string): { fields: Record<string, string>; body: string } {
@@ -25,11 +27,9 @@ function typedRule(typed: string): { fields: Record<string, string>; body: strin
 export function ruleList({ library }: Services): { command: Command; action: Action } {
   async function list({ tx, chat, words: { rules: say } }: Call): Promise<Answer> {
     // A rule for another chat may hold words that are not for this group.
+    const here = [...(await idsOf(tx, chat.id)), chat.title].map(fold);
     const shown = library.rules.filter(
-      (rule) =>
-        chat.type === "private" ||
-        rule.chat.length === 0 ||
-        rule.chat.some((one) => [fold(chat.id), fold(chat.title)].includes(one)),
+      (rule) => chat.type === "private" || rule.chat.length === 0 || rule.chat.some((one) => here.includes(one)),
     );
     const rows = [];
     for (const rule of shown) rows.push({ rule, off: await isOff(tx, rule) });
@@ -55,21 +55,30 @@ export function ruleList({ library }: Services): { command: Command; action: Act
     },
   });
 
-  function add({ chat, words: { rules: say } }: Call, name: string, typed: string): Reply {
+  async function add({ tx, chat, words: { rules: say } }: Call, name: string, typed: string): Promise<Reply> {
     const { fields: given, body } = typedRule(typed);
-    const fields = chat.type === "group" && !given.chat ? { ...given, chat: chat.id } : given;
-    const parsed = RuleFields.safeParse(fields);
+    // It is checked as it was typed: the group's own id is no match that anyone chose.
+    const parsed = RuleFields.safeParse(given);
     if (!/^[\p{L}\p{N}][\p{L}\p{N}-]{0,39}$/u.test(name)) return say.usage;
     if (!parsed.success) return paragraphs(say.invalid(z.prettifyError(parsed.error)), say.usage);
-    if (parsed.data.skill && !library.skills.some((skill) => skill.name === parsed.data.skill))
-      return say.invalid(`There is no skill ${parsed.data.skill}`);
+    const { skill, to, chat: where, do: act } = parsed.data;
+    if (skill && !library.skills.some((one) => one.name === skill)) return say.noSuchSkill(skill);
+    if (to && !(await addressee(tx, to))) return say.noAddressee(to);
+    if (act === "context" && !body) return say.needsText;
+    for (const title of where.filter((one) => !/^\w+:\S+$/.test(one))) {
+      const groups = await groupsCalled(tx, title);
+      if (!groups.some((group) => fold(group.title) === title.replace(/^#/, ""))) return say.noSuchGroup(title);
+    }
     try {
       ruleOf(name, parsed.data, body);
     } catch (error) {
       return say.invalid(messageOf(error));
     }
+    const replaces = library.rules.some((rule) => rule.name === name);
+    const fields = chat.type === "group" && !given.chat ? { ...given, chat: chat.id } : given;
+    await switchRule(tx, name, true);
     library.save(`rules/${name}.md`, `---\n${stringify(fields)}---\n${body}\n`);
-    return say.added(name);
+    return say.added(name, replaces);
   }
 
   const command: Command = {

@@ -3,12 +3,14 @@ import type { Rule } from "../../agents/rule-file.ts";
 import type { Services } from "../../agents/services.ts";
 import { HOUR } from "../../core/clock.ts";
 import type { Happening } from "../../core/happening.ts";
+import type { ChatId } from "../../core/ids.ts";
 import { recordSources } from "../../memory/sources.ts";
 import { findChat } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
-import { prepared } from "../../store/db.ts";
+import { arg, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
 import { firings, happenings } from "../../store/schema/automation.ts";
+import { movedChats } from "../../store/schema/people.ts";
 import { readValue, writeValue } from "../../store/values.ts";
 import { recordCause } from "../launch.ts";
 
@@ -22,6 +24,19 @@ export const isOff = async (db: Db, { name }: Pick<Rule, "name">): Promise<boole
 export const switchRule = (db: Db, name: string, on: boolean): Promise<void> =>
   writeValue(db, `rule off ${name}`, on ? undefined : "off");
 
+const movedFrom = prepared((db) =>
+  db
+    .select()
+    .from(movedChats)
+    .where(eq(movedChats.to, arg("chat"))),
+);
+
+/** A rule's file may name a group by the id that it had before Telegram gave it a new one. */
+export const idsOf = async (db: Db, chat: ChatId): Promise<ChatId[]> => [
+  chat,
+  ...(await movedFrom(db).all({ chat })).map(({ from }) => from),
+];
+
 /** The rules that are switched on and match. */
 export async function rulesFor(
   { library }: Pick<Services, "library">,
@@ -33,8 +48,10 @@ export async function rulesFor(
   const chat = await findChat(db, what.chat);
   // A private chat's title is its person's name, which anyone can change to a group's.
   const title = chat?.type === "group" ? chat.title : "";
+  const ids = await idsOf(db, what.chat);
   const found = [];
-  for (const rule of candidates) if (rule.matches(what, title) && !(await isOff(db, rule))) found.push(rule);
+  for (const rule of candidates)
+    if (ids.some((id) => rule.matches({ ...what, chat: id }, title)) && !(await isOff(db, rule))) found.push(rule);
   return found;
 }
 
