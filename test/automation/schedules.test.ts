@@ -95,3 +95,46 @@ it("runs a job with the rights that its creator has now", async () => {
   expect(await after(team, team.group, HOUR)).toEqual([]);
   expect(team.model.requests).toEqual([]);
 });
+
+it.each([
+  ["/schedule daily post the digest", "digest", ""],
+  ["/schedule daily catch me up", "catchup", ""],
+  ["/schedule 每天九点 摘要：销售", "digest", "销售"],
+  ["/schedule daily remind me to stretch", "reminder", "stretch"],
+  ["/schedule daily overview of the news", "do", "overview of the news"],
+  ["/schedule daily learn a new word", "do", "learn a new word"],
+  ["/schedule daily send audit tips", "do", "send audit tips"],
+  ["/remind 明天提醒我下午三点开会", "reminder", "开会"],
+  ["/remind 我们明天开会", "reminder", "开会"],
+  ["/remind US visa tomorrow", "reminder", "US visa"],
+])("takes what to do from %s", async (line, skill, args) => {
+  const team = await acquaintedTeam();
+  await team.inPrivate(team.max, line);
+  expect(team.query("select skill, args from schedules where scope <> ''")).toEqual([{ skill, args }]);
+});
+
+it("sends a group's reminder in private only to someone who is still in it", async () => {
+  const team = await acquaintedTeam();
+  const board = await team.newGroup("Board", [team.ira, team.lin], "private");
+  await team.say(team.lin, board, "morning");
+  await team.inPrivate(team.lin, "/help");
+  await team.ask(team.ira, board, "/remind Lin every 2 hours sign the merger");
+  expect(await after(team, team.lin, 2 * HOUR)).toHaveLength(1);
+  await team.platform.leave(team.lin, board, { quietly: true });
+  expect(await after(team, team.lin, 2 * HOUR)).toEqual([]);
+  expect(team.platform.posts(board).at(-1).text).toBe("⏰ Lin: sign the merger (from Ira)");
+});
+
+it("warns that a colleague who has never written to the bot may be out of its reach", async () => {
+  const team = await acquaintedTeam();
+  expect(await team.inPrivate(team.max, "/remind Lin in 1 hour call me")).toContain("Lin has not written to me");
+  await team.inPrivate(team.lin, "/help");
+  expect(await team.inPrivate(team.max, "/remind Lin in 1 hour call me")).not.toContain("has not written");
+});
+
+it("snoozes to the same time tomorrow when the clocks change overnight", async () => {
+  const team = await acquaintedTeam(undefined, { env: { SAMOVAR_TIMEZONE: "America/New_York" } });
+  team.clock.jump(Date.parse("2037-03-07T14:00Z") - team.clock.now());
+  const [post] = await team.say(team.max, team.group, "/reminder stretch");
+  expect((await team.click(team.max, post, "Tomorrow")).text).toContain("until 2037-03-08 09:00");
+});

@@ -10,10 +10,12 @@ import { answerOf } from "../../outbox/address.ts";
 import type { Pressed } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { findChat, findPerson, isAdmin } from "../../people/directory.ts";
+import { isMember } from "../../people/membership.ts";
 import type { Scene } from "../../people/voices.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
 import { launch, sceneFor } from "../launch.ts";
 import { addSchedule, type Job } from "./schedules.ts";
+import { following } from "./timing.ts";
 
 export const REMINDER = "reminder";
 
@@ -40,18 +42,24 @@ export const reminder =
       remind(services, run, await services.voices.scene(services.db, run.origin), input, null),
     );
 
-/** A colleague gets it in private where they have a chat with the bot, since nothing that the bot says pings anyone. */
+/**
+ * A colleague gets it in private where they have a chat with the bot, since nothing that the bot says pings anyone.
+ * A group's words do not follow someone who has left it.
+ */
 async function remind(
-  { db, outbox, voices }: Services,
+  services: Services,
   run: Run,
   { chat, person }: Scene,
   text: string,
   recipient: string | null,
 ): Promise<void> {
+  const { db, outbox, voices } = services;
   const target = (recipient && (await findPerson(db, recipient))) || person;
   if (target.role === "blocked") return;
   const privately =
-    target !== person && (chat.type === "private" || (await findChat(db, target.id))?.status === "enabled");
+    target !== person &&
+    (chat.type === "private" ||
+      ((await findChat(db, target.id))?.status === "enabled" && (await isMember(services, target.id, chat.id))));
   const { words, timeZone } = await voices.in(db, privately ? target.id : chat.id, target.id);
   const { late, event } = run.origin;
   const page = paragraphs(
@@ -80,8 +88,9 @@ export const reminderAction = action({
     if (person.id !== whose && !isAdmin(person)) return { notice: words.memory.notYourStep };
     if (!snooze) return { card: paragraphs(card, md`✓ ${words.schedules.done}`) };
     const plan = { scope: chat.id, thread, creator: whose, skill: REMINDER, args: text, recipient: null };
-    const { id } = await addSchedule(tx, plan, { nextAt: now + snooze, zone: timeZone }, [], now);
+    const nextAt = (await following({ nextAt: now, every: snooze, zone: timeZone })) ?? now;
+    const { id } = await addSchedule(tx, plan, { nextAt, zone: timeZone }, [], now);
     await recordCopy(tx, { id, scope: chat.id }, event, now);
-    return { card: paragraphs(card, words.schedules.snoozed(stamp(now + snooze, timeZone))) };
+    return { card: paragraphs(card, words.schedules.snoozed(stamp(nextAt, timeZone))) };
   },
 });

@@ -1,15 +1,17 @@
 import { eq, inArray } from "drizzle-orm";
 import { z } from "zod";
+import type { Skill } from "../../agents/library.ts";
 import type { Services } from "../../agents/services.ts";
 import { channelOf } from "../../core/ids.ts";
 import { chunked } from "../../core/lists.ts";
+import { paragraphs } from "../../core/markdown/write.ts";
 import type { Source } from "../../core/source.ts";
-import { firstWord } from "../../core/text.ts";
+import { fold, standsAt } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import { scopesOf } from "../../people/audience.ts";
 import type { Action, Answer, Call, Command } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
-import type { PersonRow } from "../../people/directory.ts";
+import { findChat, findPerson, type PersonRow } from "../../people/directory.ts";
 import { peopleCalled } from "../../people/lookup.ts";
 import { schedules } from "../../store/schema/automation.ts";
 import { members } from "../../store/schema/people.ts";
@@ -73,7 +75,7 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
     async run(call, args) {
       const { chat, person, words } = call;
       const [, named = "", rest = args] = /^(@?[\p{L}\p{N}._-]+)[\s,，:：]+(.*)$/su.exec(args) ?? [];
-      const colleagues = /^(me|us|我)$/i.test(named) || !named ? [] : await colleaguesCalled(call, named);
+      const colleagues = /^(me|us|我们?)$/i.test(named) || !named ? [] : await colleaguesCalled(call, named);
       if (colleagues.length > 1) return words.admin.ambiguous(colleagues.map(({ id }) => id));
       const [found] = colleagues;
       if (named.startsWith("@") && !found) return words.schedules.noSuchColleague(named);
@@ -85,10 +87,11 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
         whose.timeZone ??
         whose.platformTimeZone ??
         (colleague && chat.type === "private" ? voices.of({ id: whose.id }).timeZone : call.timeZone);
-      const text = found ? rest : args.replace(/^(me|us)\b\s*|^我/i, "");
+      // 提醒我 may stand between the day and the hour.
+      const text = (found ? rest : args.replace(/^([Mm]e|us)\b\s*|^我们?/, "")).replace(/提醒我们?/, "");
       return set(call, text, zone, (what) => ({
         skill: REMINDER,
-        args: what.replace(/^(me\s+)?(to|that|about)\s+|^提醒我?/i, ""),
+        args: what.replace(/^(me\s+)?(to|that|about)\s+|^提醒/i, ""),
         recipient: colleague?.id ?? null,
       }));
     },
@@ -100,15 +103,22 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
     // It spends tokens for as long as it stands, so a model cannot set one without a person's click.
     changes: () => "forGood",
     run: (call, args) =>
-      set(call, args, call.timeZone, (what) => {
-        const [word, input] = firstWord(what.replace(/^(run\s+)?(an?\s+|the\s+)?\/?/i, ""));
-        const skill = library.skills.find(({ name, triggers }) =>
-          [name, ...triggers].includes(word.replace(/[:：]$/, "")),
-        );
-        return { skill: skill?.name ?? ANYTHING, args: skill ? input : what, recipient: null };
-      }),
+      set(call, args, call.timeZone, (what) => ({ ...skillIn(what, library.skills), recipient: null })),
   };
   return { commands: [remind, schedule], action: choose };
+}
+
+/** A skill that menus leave out is meant only with its slash: "overview of the news" names none. */
+function skillIn(what: string, skills: Skill[]): Pick<Plan, "skill" | "args"> {
+  const reminding = /^(?:\/?remind (?:me|us)(?: to| that| about)? |提醒我们?)(.+)$/is.exec(what)?.[1];
+  if (reminding) return { skill: REMINDER, args: reminding.trim() };
+  const [, slash, text = ""] =
+    /^(?:run |(?:post|send|give)(?: me| us)? (?=an? |the ))?(?:an? |the )?(\/)?(.*)$/is.exec(what) ?? [];
+  for (const { name, triggers } of skills.filter(({ name, unlisted }) => slash || !unlisted || name === REMINDER)) {
+    const phrase = [name, ...triggers].find((one) => standsAt(fold(text), one, 0) && text[one.length] !== "-");
+    if (phrase) return { skill: name, args: text.slice(phrase.length).replace(/^[\s:：,，]+/, "") };
+  }
+  return { skill: ANYTHING, args: what };
 }
 
 /** What tells one reading of a time from another. */
@@ -142,8 +152,14 @@ async function keep(call: Call, plan: Plan, timing: Timing, from: Source): Promi
   ) {
     times.push(timeText(call, next, timing.zone));
   }
+  // Some platforms let a bot write only to those who have written to it, and from here there is no group to fall back on.
+  const colleague = plan.recipient && call.chat.type === "private" && (await findPerson(tx, plan.recipient));
+  const unreached = colleague && (await findChat(tx, colleague.id))?.status !== "enabled" && colleague.name;
   return {
-    ...words.schedules.set(await describe(call, schedule), times, timing.zone),
+    ...paragraphs(
+      words.schedules.set(await describe(call, schedule), times, timing.zone),
+      !!unreached && words.schedules.mayNotReach(unreached),
+    ),
     buttons: [[manageButton(words.schedules.delete, schedule.id, "delete")]],
     undo: [`schedules delete ${schedule.id}`],
   };

@@ -47,7 +47,8 @@ const hasHour = ({ result }: Found): boolean => result.start.isCertain("hour");
 /** Reads when something is to happen, in English, Chinese or as a cron line. No model is asked. */
 export async function readWhen(typed: string, now: number, usualZone: string): Promise<When> {
   const tidy = typed
-    .replaceAll(/[０-９：]/g, (wide) => wide.normalize("NFKC"))
+    .replaceAll(/[０-９]/g, (wide) => wide.normalize("NFKC"))
+    .replaceAll(/(?<=\d)：(?=\d)/g, ":")
     .replaceAll(/[^\S\n]+/g, " ")
     .trim();
   const [, cron, afterCron = ""] = CRON.exec(tidy) ?? [];

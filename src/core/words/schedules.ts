@@ -14,6 +14,8 @@ export const schedules = english(({ cmd }) => {
     tooMany: (most: number) => md`You have ${most} schedules already. Delete one in ${cmd("schedules")} first.`,
     noSuchColleague: (name: string) => md`I have not seen ${name} in a group of yours.`,
     typeIt: md`To remind someone else from here, send it yourself: ${cmd("remind NAME WHEN TEXT")}`,
+    mayNotReach: (name: string) =>
+      md`${name} has not written to me in private, so this may not reach them. A reminder that is set in a group of theirs will.`,
     whichTime: md`Which time do you mean?`,
     set: (what: Text, times: string[], zone: string) =>
       lines(what, md`${times.length > 1 ? "Next" : "When"}: ${times.join(", ")} (${zone})`),
@@ -53,6 +55,7 @@ export const schedules = english(({ cmd }) => {
     tooMany: (most) => md`你已经有 ${most} 个定时任务了。请先在 ${cmd("schedules")} 里删除一个。`,
     noSuchColleague: (name) => md`我没有在你的群里见过 ${name}。`,
     typeIt: md`要从这里提醒别人，请你自己发送：${cmd("remind 名字 时间 内容")}`,
+    mayNotReach: (name) => md`${name} 还没有私聊过我，所以这条提醒可能送不到。在对方所在的群里设置就一定能送到。`,
     whichTime: md`你指的是哪个时间？`,
     set: (what, times, zone) =>
       lines(what, md`${times.length > 1 ? "接下来" : "时间"}：${times.join("、")}（${zone}）`),
