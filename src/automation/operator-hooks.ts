@@ -14,6 +14,7 @@ import type { SessionStartHook, SessionStopHook } from "./hooks.ts";
 
 const MOMENTS = ["session-start", "session-stop", "before-tool", "after-tool"] as const;
 const LONGEST_OUTPUT = 4000;
+const LAST_OUTPUT_MS = 250;
 const BLOCKS = 2;
 
 /** The `hooks` of samovar.yaml. */
@@ -58,13 +59,18 @@ function call(
   }
   child.stdin.on("error", () => {}).end(JSON.stringify({ on, ...input }));
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => {
-      if (child.pid && child.exitCode === null) process.kill(-child.pid, "SIGKILL");
-      resolve({ exit: child.exitCode, ...printed });
+    let timer = setTimeout(() => {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
     }, timeout * SECOND);
-    child.on("error", reject).on("close", (exit) => {
+    function finish(): void {
       clearTimeout(timer);
-      resolve({ exit, ...printed });
+      resolve({ exit: child.exitCode, ...printed });
+    }
+    child.on("error", reject).on("close", finish);
+    // Its output stays open for as long as anything runs that it left in the background.
+    child.on("exit", () => {
+      clearTimeout(timer);
+      timer = setTimeout(finish, LAST_OUTPUT_MS);
     });
   });
 }

@@ -187,6 +187,13 @@ describe("an operator's hook", () => {
     expect([resultsIn(team.model)[0], order.runs.length]).toEqual([expect.stringContaining(result), runs]);
   });
 
+  it("is not waited for once it has exited, whatever it left running", async () => {
+    const team = await hooked([{ on: "session-start", command: "sleep 15 & echo On call: Olga", timeout: 60 }]);
+    const began = Date.now();
+    await team.inPrivate(team.ira, "who is on call?");
+    expect([team.model.lastPrompt.includes("On call: Olga"), Date.now() - began < 10_000]).toEqual([true, true]);
+  });
+
   it("blocks a session with exit 2", async () => {
     const team = await hooked([{ on: "session-start", command: "echo closed for the holidays >&2; exit 2" }]);
     expect(await team.inPrivate(team.ira, "hello?")).toContain("closed for the holidays");
