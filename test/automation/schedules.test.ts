@@ -138,3 +138,23 @@ it("snoozes to the same time tomorrow when the clocks change overnight", async (
   const [post] = await team.say(team.max, team.group, "/reminder stretch");
   expect((await team.click(team.max, post, "Tomorrow")).text).toContain("until 2037-03-08 09:00");
 });
+
+it("manages a schedule by its number in the list, and says why it cannot", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/remind in 1 hour stretch");
+  expect(await team.inGroup(team.max, "/schedules delete 2")).toContain("no such schedule");
+  expect(await team.inGroup(team.lin, "/schedules delete 1")).toContain("Only");
+  expect(await team.inGroup(team.max, "/schedules pause 1")).toContain("(paused)");
+  expect(await team.inGroup(team.max, "/schedules delete 1")).toContain("Nothing is scheduled");
+});
+
+it.each(Object.entries(PLATFORMS))("numbers schedules on from one page to the next on %s", async (_, platform) => {
+  const team = await acquaintedTeam(platform);
+  for (let task = 1; task <= 11; task++) {
+    await team.pass(MINUTE);
+    await team.inGroup(team.max, `/remind in 1 hour task ${task}`);
+  }
+  expect(await team.say(team.max, team.group, "/schedules 2")).toMatchObject([
+    { text: expect.stringContaining("11. Reminder: task 11"), buttons: ["Pause 11", "Run now 11", "Delete 11"] },
+  ]);
+});

@@ -1,7 +1,7 @@
 import { and, asc, eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Services } from "../../agents/services.ts";
-import { code, joined, md, numbered, paragraphs } from "../../core/markdown/write.ts";
+import { code, joined, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Text } from "../../core/reply.ts";
 import { firstWord, fold } from "../../core/text.ts";
 import { durationText, stamp } from "../../core/time.ts";
@@ -59,32 +59,36 @@ export function scheduleList(services: Services): { command: Command; action: Ac
   const mayManage = ({ person, chat }: Call, { scope, creator }: Schedule): boolean =>
     scope ? creator === person.id || (scope === chat.id && isAdmin(person)) : isOwner(person);
 
-  async function list(call: Call, upkeep: boolean, page: number): Promise<Answer> {
-    const { tx, audience, chat, person, words } = call;
-    const say = words.schedules;
+  function listable({ tx, audience, chat, person }: Call, upkeep: boolean): Promise<Schedule[]> {
     const mine = and(
       chat.type === "private" ? eq(schedules.creator, person.id) : eq(schedules.scope, chat.id),
       heard(schedules.id, schedules.scope),
     );
-    const all = await tx
+    return tx
       .select()
       .from(schedules)
       .where(upkeep ? eq(schedules.scope, "") : mine)
       .orderBy(asc(schedules.id))
       .all(audience);
-    const shown = all.slice((page - 1) * MOST_LISTED, page * MOST_LISTED);
+  }
+
+  async function list(call: Call, upkeep: boolean, page: number): Promise<Answer> {
+    const say = call.words.schedules;
+    const all = await listable(call, upkeep);
+    const skipped = (page - 1) * MOST_LISTED;
+    const shown = all.slice(skipped, skipped + MOST_LISTED);
     if (shown.length === 0) return say.none;
     const listed = [];
-    for (const one of shown)
+    for (const [index, one] of shown.entries())
       listed.push(
-        md`${await describe(call, one)} _(${one.nextAt === null ? say.paused : `${timeText(call, one.nextAt, one.zone)} ${one.zone}`})_`,
+        md`${skipped + index + 1}. ${await describe(call, one)} _(${one.nextAt === null ? say.paused : `${timeText(call, one.nextAt, one.zone)} ${one.zone}`})_`,
       );
     const buttons = shown.map(({ id, nextAt }, index) => {
       const choices: Choice[] = [nextAt === null ? "resume" : "pause", "run", ...(upkeep ? [] : (["delete"] as const))];
-      return choices.map((choice) => manageButton(`${say[choice]} ${index + 1}`, id, choice, page));
+      return choices.map((choice) => manageButton(`${say[choice]} ${skipped + index + 1}`, id, choice, page));
     });
     const more = all.length > page * MOST_LISTED && say.more(page + 1);
-    return { ...paragraphs(say.title, numbered(listed), more), buttons, sources: upkeep ? [] : shown };
+    return { ...paragraphs(say.title, lines(...listed), more), buttons, sources: upkeep ? [] : shown };
   }
 
   async function manage({ tx, now }: Call, schedule: Schedule, choice: Choice): Promise<void> {
@@ -98,13 +102,19 @@ export function scheduleList(services: Services): { command: Command; action: Ac
     command: {
       name: "schedules",
       usage: "",
-      changes: (args) => /^delete\b/.test(fold(args)) && "forGood",
+      changes: (args) => Managing.shape.choice.safeParse(firstWord(args)[0]).success && "forGood",
       async run(call, args) {
-        const [word, id] = firstWord(args);
-        if (word === "upkeep" && !isOwner(call.person)) return md`${call.words.turn.needs.owner}`;
-        const doomed = word === "delete" ? await findSchedule(call.tx, id) : undefined;
-        if (doomed && mayManage(call, doomed)) await manage(call, doomed, "delete");
-        return list(call, word === "upkeep", Number(word) || 1);
+        const { words } = call;
+        const [word, which] = firstWord(args);
+        if (word === "upkeep" && !isOwner(call.person)) return md`${words.turn.needs.owner}`;
+        const { data: choice } = Managing.shape.choice.safeParse(word);
+        if (!choice) return list(call, word === "upkeep", Number(word) || 1);
+        const all = await listable(call, false);
+        const schedule = all.find(({ id }) => id === which) ?? all[Number(fold(which)) - 1];
+        if (!schedule) return words.schedules.noSuchSchedule;
+        if (!mayManage(call, schedule)) return md`${words.work.notYours}`;
+        await manage(call, schedule, choice);
+        return choice === "run" ? md`${words.schedules.started}` : list(call, false, 1);
       },
     },
     action: action({
