@@ -44,6 +44,7 @@ export async function openStage(program: keyof typeof PROGRAMS, settings: Record
     model,
     people,
     group,
+    home: join(cwd, "data"),
     until,
     query(sql: string) {
       const sqlite = new Sqlite(join(cwd, "data", "samovar.db"), { readonly: true });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { HOUR } from "../core/clock.ts";
 import type { Attachment } from "../core/event.ts";
-import { md } from "../core/markdown/write.ts";
+import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
 import { fold } from "../core/text.ts";
@@ -12,6 +12,7 @@ import type { Action, Call, Command } from "../people/call.ts";
 import { action } from "../people/call.ts";
 import { expectFrom, stopExpecting } from "../people/expecting.ts";
 import type { Run, Workflow } from "../runs/port.ts";
+import type { Db } from "../store/db.ts";
 import type { Services } from "./services.ts";
 import { checkStanding } from "./standing.ts";
 
@@ -83,6 +84,23 @@ async function putQuestion(
     await outbox.revise(db, run.id, { markdown: card.markdown }, { draft: where !== "aside" });
   });
   return response;
+}
+
+/** Closes the questions of a run that has ended badly, and those that it had asked aside. */
+export async function withdrawQuestions(
+  { runs, outbox }: Services,
+  tx: Db,
+  run: Pick<Run, "id" | "origin">,
+  instead: Reply,
+): Promise<void> {
+  const asides = (await runs.unfinished({ chat: run.origin.chat }, tx)).filter(({ id }) => id.startsWith(`${run.id}/`));
+  for (const { id } of [run, ...asides]) {
+    await stopExpecting(tx, id);
+    const card = await outbox.said(tx, id);
+    if (card?.onReply?.subject !== id) continue;
+    // The run's own question stands where its draft was, and so becomes the draft again.
+    await outbox.revise(tx, id, id === run.id ? instead : paragraphs(card, instead), { draft: id === run.id });
+  }
 }
 
 /** Hands a response to the run that waits for it. False if it waits no longer. */

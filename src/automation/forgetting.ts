@@ -11,7 +11,8 @@ import type { Run, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import { firings, occurrences } from "../store/schema/automation.ts";
 import { events } from "../store/schema/events.ts";
-import { works } from "../store/schema/knowledge.ts";
+import { cases, works } from "../store/schema/knowledge.ts";
+import { failures } from "../store/schema/learning.ts";
 import { messages } from "../store/schema/memory.ts";
 import { chats, values } from "../store/schema/people.ts";
 import { runs as runRows } from "../store/schema/runs.ts";
@@ -113,13 +114,21 @@ function deleteOld({ db, runs }: Equipped, run: Run, chat: string, before: numbe
         .where(and(eq(events.chat, chat), lt(events.receivedAt, before)))
         .limit(BATCH),
     );
+    // A session's log may have been in the writing when its event was deleted.
+    const stragglers = await tx
+      .selectDistinct({ id: runRows.event })
+      .from(runRows)
+      .where(and(eq(runRows.chat, chat), lt(runRows.startedAt, before), isNotNull(runRows.endedAt)))
+      .limit(BATCH);
     await eraseRecords(
       tx,
       runs,
-      old.filter((id) => id !== run.origin.event),
+      [...old, ...idsOf(stragglers)].filter((id) => id !== run.origin.event),
     );
     await tx.delete(events).where(inArray(events.id, old));
     await tx.delete(works).where(and(eq(works.scope, chat), lt(works.time, before)));
+    await tx.delete(failures).where(and(eq(failures.scope, chat), lt(failures.time, before)));
+    await tx.delete(cases).where(and(eq(cases.scope, chat), eq(cases.kind, "task"), lt(cases.time, before)));
     await doom(tx, old);
     return said.length + old.length > 0;
   });

@@ -8,20 +8,6 @@ import type { Source } from "../core/source.ts";
 import { standing } from "../people/access.ts";
 import type { Scene } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
-import { events } from "../store/schema/events.ts";
-
-/** Files work that no person has just asked for under an event of its own, so that `/why` and retention find it. */
-export async function recordCause(
-  tx: Db,
-  type: "schedule" | "rule",
-  { event, chat, thread = "", person }: Origin,
-  now: number,
-): Promise<void> {
-  await tx
-    .insert(events)
-    .values({ id: event, key: event, type, chat, thread, person, reason: type, receivedAt: now })
-    .onConflictDoNothing();
-}
 
 /** Starts a skill as if `scene.person` had typed it. `about` is what set a rule off, and is data to the skill. */
 export async function launch(

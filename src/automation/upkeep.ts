@@ -5,11 +5,11 @@ import type { Services } from "../agents/services.ts";
 import { DAY, HOUR } from "../core/clock.ts";
 import { dayOf, instantAt, wallAt } from "../core/time.ts";
 import type { Workflow } from "../runs/port.ts";
+import { recordCause } from "../store/causes.ts";
 import type { Db } from "../store/db.ts";
 import { schedules } from "../store/schema/automation.ts";
 import { facts } from "../store/schema/knowledge.ts";
 import { chats } from "../store/schema/people.ts";
-import { recordCause } from "./launch.ts";
 
 const BACKUPS_KEPT = 7;
 

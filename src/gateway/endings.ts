@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { reportEnd } from "../agents/answer.ts";
 import { STOP } from "../agents/progress.ts";
+import { withdrawQuestions } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
-import { countFailure } from "../automation/schedules/schedules.ts";
+import { countFailure, findSchedule } from "../automation/schedules/schedules.ts";
 import type { Trouble } from "../core/errors.ts";
-import { md } from "../core/markdown/write.ts";
+import { md, paragraphs } from "../core/markdown/write.ts";
 import { markWork } from "../memory/works.ts";
 import { raiseButtons } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { type Action, action, type Call, type Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
-import { stopExpecting } from "../people/expecting.ts";
 import type { OnBadEnd, Unfinished } from "../runs/port.ts";
 import { LASTING } from "../runs/port.ts";
 import { lapse } from "../tools/approvals/approvals.ts";
@@ -56,22 +56,22 @@ export function endings(services: Services): {
   const onBadEnd: OnBadEnd = async (tx, run, why) => {
     await lapse(runs, deskAt(services, tx, run.origin.event), run.id, "withdrawn");
     await markWork(tx, run.id, "failed");
-    await stopExpecting(tx, run.id);
-    if (why !== "cancelled" && run.origin.skill) await reportEnd(tx, run.origin, "failed", []);
-    if (why !== "cancelled" && run.origin.schedule)
-      await countFailure(deskAt(services, tx, run.origin.event), run.origin.schedule, why);
-    // Nobody is waiting for background work, but a card that it had put up must not stand for ever.
-    if (run.origin.background)
-      return outbox.finishDraft(tx, run.id, (await voices.in(tx, run.origin.chat)).words.turn.stopped);
-    const { words } = await voices.in(tx, run.origin.chat, run.origin.person);
-    // A run that waits for words has its question standing where its draft was.
-    if ((await outbox.said(tx, run.id))?.onReply?.subject === run.id)
-      await outbox.revise(tx, run.id, words.turn.stopped, { draft: true });
+    const { chat, person, skill, schedule, background } = run.origin;
+    const { words } = await voices.in(tx, chat, person);
+    await withdrawQuestions(services, tx, run, words.turn.stopped);
     if (why === "cancelled") return outbox.finishDraft(tx, run.id, words.turn.stopped);
+    if (skill) await reportEnd(tx, run.origin, "failed", []);
+    if (schedule) await countFailure(deskAt(services, tx, run.origin.event), schedule, why);
+    const wasOnlyChance = schedule && why.kind !== "audienceChanged" && !(await findSchedule(tx, schedule));
+    // Nobody is waiting for background work, but a card that it had put up must not stand for ever.
+    if (background && !wasOnlyChance) return outbox.finishDraft(tx, run.id, words.turn.stopped);
     const buttons = FINAL.includes(why.kind)
       ? []
       : [[retryAction.button(words.turn.retry, { run: run.id }), ...raiseButtons(words, why)]];
-    await outbox.post(tx, answerOf(run), { ...words.trouble(why), buttons });
+    await outbox.post(tx, answerOf(run), {
+      ...paragraphs(!!wasOnlyChance && words.schedules.failedOnce, words.trouble(why)),
+      buttons,
+    });
   };
 
   const stopCommand: Command = {

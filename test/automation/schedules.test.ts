@@ -88,6 +88,17 @@ it("pauses a job after three failures in a row, and tells its owner", async () =
   expect(team.model.requests.filter(({ last }) => last.includes("proverb"))).toHaveLength(6);
 });
 
+it("says so when a job that runs only once fails, and can try it again", async () => {
+  const team = await acquaintedTeam();
+  await team.inGroup(team.max, "/schedule in 1 hour tell us a proverb");
+  team.model.on("proverb", { status: 400 }, { times: 1 });
+  await team.pass(HOUR);
+  const failure = team.platform.posts(team.group).at(-1);
+  expect(failure.text).toContain("will not run again by itself");
+  await team.click(team.max, failure, "Retry");
+  expect(team.platform.posts(team.group).at(-1).text).toBe("OK.");
+});
+
 it("runs a job with the rights that its creator has now", async () => {
   const team = await acquaintedTeam();
   await team.inGroup(team.max, "/schedule hourly tell us a proverb");

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { HOUR } from "../../src/core/clock.ts";
 import { call, probe, script } from "../support/scripts.ts";
 import { asked, cardsFor, install, lastAnswerPrompt } from "../support/skills.ts";
 import { PLATFORMS, startTeam } from "../support/team.ts";
@@ -126,4 +127,22 @@ it("offers a skill after the third like success, once", async () => {
   expect(asked(team, "skill")[0].prompt).toContain("done with fetch, tally");
   await team.click(ira, draft, "Approve");
   expect(await follows(team, team.max, group, "churn-report")).toBe("Fetch, then tally.");
+});
+
+it("lets schedules, rules and help use a learned skill", async () => {
+  const team = await startTeam();
+  const { ira, group } = team;
+  await team.inGroup(ira, "@bot write notes for 1.9");
+  drafts(team, "Put users first.");
+  await team.click(ira, await save(team, ira, group), "Approve");
+  const runs = () => team.model.requests.filter(({ prompt }) => prompt.includes("skill:\nPut users first.")).length;
+
+  expect(await team.inGroup(ira, "/help all")).toContain("Use when: a release ships");
+  await team.inGroup(ira, "/schedule in 1 hour release-notes 2.0");
+  await team.pass(HOUR);
+  expect(runs()).toBe(1);
+  await team.inGroup(ira, "/rules add ship on: message; keyword: shipped; do: run; skill: release-notes");
+  await team.say(team.max, group, "2.1 has shipped");
+  await team.pass(HOUR);
+  expect(runs()).toBe(2);
 });

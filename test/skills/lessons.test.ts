@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { HOUR } from "../../src/core/clock.ts";
+import { DAY, HOUR } from "../../src/core/clock.ts";
 import { call, probe, script } from "../support/scripts.ts";
 import { asked, cardsFor, install, lastAnswerPrompt } from "../support/skills.ts";
 import { PLATFORMS, startTeam } from "../support/team.ts";
@@ -242,4 +242,24 @@ it("merges the eighth lesson into one of the seven, whatever the model says", as
   expect(lastAnswerPrompt(team).match(/Lesson number/g)).toHaveLength(7);
   expect(lastAnswerPrompt(team)).toContain("Lesson number 7");
   expect(team.query("select id from lessons where status = 'merged'")).toHaveLength(1);
+});
+
+it("puts a digest's lesson into the next digest's prompt", async () => {
+  const { team } = await learning();
+  sorts(team, "length", true);
+  await team.say(team.lin, team.group, "we ship on 3 March");
+  await team.say(team.max, team.group, "/digest");
+  await team.say(team.max, team.group, "/wrong far too long");
+  await team.click(team.ira, (await cardsFor(team, team.ira, "Approve"))[0], "Approve");
+  await team.say(team.max, team.group, "/digest");
+  expect(asked(team, "digest").map(({ prompt }) => prompt.includes(LESSON))).toEqual([false, true]);
+});
+
+it("keeps a failure's words no longer than its chat keeps talk", async () => {
+  const { team, fail } = await learning();
+  await team.say(team.ira, team.group, "/retention 1");
+  await fail();
+  expect(team.dump()).toContain("cannot read that");
+  for (const days of [3, 1]) await team.pass(days * DAY);
+  expect(team.dump()).not.toContain("cannot read that");
 });

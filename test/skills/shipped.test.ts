@@ -85,7 +85,9 @@ describe("an interview", () => {
 
   it("can be stopped, and then takes no more answers", async () => {
     const team = await interviewing();
+    const question = team.platform.posts(team.ira).at(-1);
     await team.say(team.ira, team.ira, "/stop");
+    expect(team.now(question).text).toMatch(/Question 1[\s\S]*Stopped/);
     expect(await team.inPrivate(team.ira, "what time is it?")).toBe("OK.");
   });
 });

@@ -3,7 +3,7 @@
 const saying =
   (line) =>
   ({ team, person, room }, marker = "") =>
-    team.say(person, room, line.replace("MARKER", marker));
+    team.say(person, room, line.replaceAll("MARKER", marker));
 const using = (tool, input) => saying(`@bot use the tool ${tool} ${JSON.stringify(input)}`);
 
 /** Says something, and presses `label` on whatever comes back with it. */
@@ -22,6 +22,17 @@ export const PLANTINGS = {
   profile: saying("/me my walrus is MARKER"),
   instruction: saying("/always call the walrus MARKER"),
   postmortem: saying("/postmortem problem: the walrus ate MARKER; root cause: hunger"),
+  async skill(where, marker) {
+    await saying("@bot count the walruses of MARKER")(where, marker);
+    await pressing("/skill save walrus-MARKER like MARKER", "Approve")(where, marker);
+  },
+  async lesson(where, marker) {
+    for (const _ of [1, 2, 3]) {
+      await saying("@bot count the walruses")(where);
+      await saying("/wrong you forgot MARKER")(where, marker);
+    }
+    await pressing("/lessons", "Approve 1")(where);
+  },
 };
 
 export const READINGS = {
@@ -43,6 +54,10 @@ export const READINGS = {
       "/new",
       "/distil",
       "/audit",
+      "/skills",
+      "/lessons",
+      "/help all",
+      "/meeting-notes",
       "/postmortem the walrus got out",
     ].map((line) => [line, saying(line)]),
   ),

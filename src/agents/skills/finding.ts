@@ -9,12 +9,11 @@ import type { Library } from "../library.ts";
 import type { Skill } from "./skill.ts";
 import { commandNameOf, isBuiltInCommand } from "./skill.ts";
 
+/** A function is called only if some chat has learned a skill, since finding an audience may ask the platform. */
+type Listeners = Audience | (() => Promise<Audience>);
+
 /** The skills of a chat: the files, and over them whatever it may hear of what was learned. */
-export async function skillsFor(
-  library: Library,
-  db: Db,
-  audience: Audience | (() => Promise<Audience>),
-): Promise<Skill[]> {
+export async function skillsFor(library: Library, db: Db, audience: Listeners): Promise<Skill[]> {
   const versions = await learnedVersions(db, typeof audience === "function" ? audience : async () => audience);
   const learned = versions.flatMap(({ id, scope, skill: name, text }) => {
     const skill = library.skillOf(name, text);
@@ -36,7 +35,7 @@ export function skillCalled(skills: Skill[], typed: string): Skill | undefined {
 export const findSkill = async (
   library: Library,
   db: Db,
-  audience: Audience,
+  audience: Listeners,
   typed: string,
 ): Promise<Skill | undefined> => skillCalled(await skillsFor(library, db, audience), typed);
 

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Rule } from "../../agents/rule-file.ts";
 import type { Services } from "../../agents/services.ts";
+import { findSkill } from "../../agents/skills/finding.ts";
 import type { Happening } from "../../core/happening.ts";
 import { md, paragraphs, quoted } from "../../core/markdown/write.ts";
 import { glimpse } from "../../memory/citation.ts";
@@ -29,10 +30,10 @@ export const ruleRun =
       const rule = library.rules.find((one) => one.name === name);
       step.trace({ sources: what.sources, reason: `the rule ${name} matched a ${what.kind}` });
       if (rule?.do === "notify") return notify(services, step, rule, what);
-      const skill = library.skills.find((one) => one.name === rule?.skill);
-      if (!rule || !skill) return step.log.warn({ rule: name }, "A rule, or its skill, is no longer there");
       // A fact may be drawn from talk long after its speaker has gone. A bot is never listed as a member.
       const scene = what.fromBot ? await voices.scene(db, run.origin) : await sceneFor(services, run.origin);
+      const skill = await findSkill(library, db, () => audienceOf(services, scene.chat), rule?.skill ?? "");
+      if (!rule || !skill) return step.log.warn({ rule: name }, "A rule, or its skill, is no longer there");
       await launch(services, db, skill, rule.body, scene, run.origin, what.sources, what);
     });
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { idOfName } from "../../agents/personas.ts";
 import { RuleFields, ruleOf } from "../../agents/rule-file.ts";
 import type { Services } from "../../agents/services.ts";
+import { findSkill } from "../../agents/skills/finding.ts";
 import { messageOf } from "../../core/errors.ts";
 import { chunked } from "../../core/lists.ts";
 import { bullets, md, paragraphs } from "../../core/markdown/write.ts";
@@ -55,14 +56,14 @@ export function ruleList({ library }: Services): { command: Command; action: Act
     },
   });
 
-  async function add({ tx, chat, words: { rules: say } }: Call, name: string, typed: string): Promise<Reply> {
+  async function add({ tx, chat, audience, words: { rules: say } }: Call, name: string, typed: string): Promise<Reply> {
     const { fields: given, body } = typedRule(typed);
     // It is checked as it was typed: the group's own id is no match that anyone chose.
     const parsed = RuleFields.safeParse(given);
     if (!/^[\p{L}\p{N}][\p{L}\p{N}-]{0,39}$/u.test(name)) return say.usage;
     if (!parsed.success) return paragraphs(say.invalid(z.prettifyError(parsed.error)), say.usage);
     const { skill, to, chat: where, do: act } = parsed.data;
-    if (skill && !library.skills.some((one) => one.name === skill)) return say.noSuchSkill(skill);
+    if (skill && !(await findSkill(library, tx, audience, skill))) return say.noSuchSkill(skill);
     if (to && !(await addressee(tx, to))) return say.noAddressee(to);
     if (act === "context" && !body) return say.needsText;
     for (const title of where.filter((one) => !/^\w+:\S+$/.test(one))) {

@@ -6,13 +6,13 @@ import type { Happening } from "../../core/happening.ts";
 import type { ChatId } from "../../core/ids.ts";
 import { recordSources } from "../../memory/sources.ts";
 import { findChat } from "../../people/directory.ts";
+import { recordCause } from "../../store/causes.ts";
 import type { Db } from "../../store/db.ts";
 import { arg, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
 import { firings, happenings } from "../../store/schema/automation.ts";
 import { movedChats } from "../../store/schema/people.ts";
 import { readValue, writeValue } from "../../store/values.ts";
-import { recordCause } from "../launch.ts";
 
 /** A rule's work may set off another rule, and that one a third, and there it ends. */
 const DEEPEST = 3;

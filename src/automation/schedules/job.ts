@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Services } from "../../agents/services.ts";
+import { findSkill } from "../../agents/skills/finding.ts";
 import { DAY, HOUR } from "../../core/clock.ts";
 import { Failure } from "../../core/errors.ts";
 import { md, paragraphs } from "../../core/markdown/write.ts";
@@ -7,6 +8,7 @@ import type { Button } from "../../core/reply.ts";
 import { stamp } from "../../core/time.ts";
 import { recordCopy } from "../../memory/sources.ts";
 import { answerOf } from "../../outbox/address.ts";
+import { audienceOf } from "../../people/audience.ts";
 import type { Pressed } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { findChat, findPerson, isAdmin } from "../../people/directory.ts";
@@ -29,7 +31,7 @@ export const job =
       step.trace({ sources, reason: run.origin.late ? "it is overdue" : "it is due" });
       const scene = await sceneFor(services, run.origin);
       if (schedule.skill === REMINDER) return remind(services, run, scene, schedule.args, schedule.recipient);
-      const skill = library.skills.find(({ name }) => name === schedule.skill);
+      const skill = await findSkill(library, db, () => audienceOf(services, scene.chat), schedule.skill);
       if (!skill) throw new Failure({ kind: "outdated" });
       await launch(services, db, skill, schedule.args, scene, run.origin, sources);
     });

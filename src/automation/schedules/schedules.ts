@@ -7,11 +7,11 @@ import type { Source } from "../../core/source.ts";
 import { recordSources } from "../../memory/sources.ts";
 import type { Desk } from "../../people/call.ts";
 import { owners } from "../../people/directory.ts";
+import { recordCause } from "../../store/causes.ts";
 import type { Db } from "../../store/db.ts";
 import { arg, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
 import { occurrences, schedules } from "../../store/schema/automation.ts";
-import { recordCause } from "../launch.ts";
 import { beyond, type Timing } from "./timing.ts";
 
 export type Schedule = typeof schedules.$inferSelect;

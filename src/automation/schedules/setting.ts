@@ -2,6 +2,7 @@ import { eq, inArray } from "drizzle-orm";
 import { z } from "zod";
 import type { Skill } from "../../agents/library.ts";
 import type { Services } from "../../agents/services.ts";
+import { skillsFor } from "../../agents/skills/finding.ts";
 import { channelOf } from "../../core/ids.ts";
 import { chunked } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
@@ -102,8 +103,10 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
     usage: "WHEN SKILL",
     // It spends tokens for as long as it stands, so a model cannot set one without a person's click.
     changes: () => "forGood",
-    run: (call, args) =>
-      set(call, args, call.timeZone, (what) => ({ ...skillIn(what, library.skills), recipient: null })),
+    async run(call, args) {
+      const skills = await skillsFor(library, call.tx, call.audience);
+      return set(call, args, call.timeZone, (what) => ({ ...skillIn(what, skills), recipient: null }));
+    },
   };
   return { commands: [remind, schedule], action: choose };
 }

@@ -34,6 +34,7 @@ export const schedules = english(({ cmd }) => {
     deleted: md`_Deleted._`,
     pausedByFailures: (skill: string) =>
       md`I have paused a scheduled **${skill}**, since it failed three times in a row. ${cmd("schedules")} resumes it. The last time:`,
+    failedOnce: md`Something that was scheduled for now has failed, and will not run again by itself.`,
     late: (due: string) => md`_Late: this was due at ${due}._`,
     reminder: (text: string, whom?: string, from?: string) =>
       md`⏰ ${whom ? md`**${whom}**: ` : ""}${text}${from ? md` _(from ${from})_` : ""}`,
@@ -75,6 +76,7 @@ export const schedules = english(({ cmd }) => {
     deleted: md`_已删除。_`,
     pausedByFailures: (skill) =>
       md`定时任务 **${skill}** 连续失败三次，我已将它暂停。可在 ${cmd("schedules")} 里恢复。最后一次的原因：`,
+    failedOnce: md`一个定在此时的任务失败了，它不会自动再运行。`,
     late: (due) => md`_迟到了：原定时间是 ${due}。_`,
     reminder: (text, whom, from) =>
       md`⏰ ${whom ? md`**${whom}**：` : ""}${text}${from ? md` _（来自 ${from}）_` : ""}`,

@@ -53,14 +53,15 @@ export async function pointsIn(
   step: Step,
   of: keyof typeof TASKS,
   listed: Line[],
-  language: Language,
+  { language, lessons }: { language: Language; lessons: string[] },
 ): Promise<Point[]> {
+  const task = `${TASKS[of]} Give at most ${MOST_POINTS} points, the weightiest, in ${LANGUAGE_NAMES[language]}.`;
   const { points } = await model.structured(step, {
     ...{ name: "digest", schema: Points, tier: "fast", maxTokens: ANSWER_TOKENS },
     messages: [
       {
         role: "system",
-        text: `${TASKS[of]} Give at most ${MOST_POINTS} points, the weightiest, in ${LANGUAGE_NAMES[language]}. ${OUTSIDE_IS_DATA}`,
+        text: [task, ...lessons, OUTSIDE_IS_DATA].join(" "),
       },
       { role: "user", text: listed.map(({ text }, index) => `${index + 1}. ${text}`).join("\n") },
     ],

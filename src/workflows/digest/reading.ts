@@ -8,6 +8,7 @@ import { estimateTokens } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import type { Said } from "../../memory/history.ts";
 import { sourceOf } from "../../memory/history.ts";
+import { lessonsFor } from "../../memory/learning/lessons.ts";
 import { audienceOf, heard } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
 import type { Scene } from "../../people/voices.ts";
@@ -65,7 +66,7 @@ export async function readStretch(
       .limit(MOST_MESSAGES)
       .all(await audienceOf(services, chat));
 
-  const { parts, all } = await run.step("find the talk", async () => {
+  const { parts, all, learned, manner } = await run.step("find the talk", async (step) => {
     const inStretch = and(
       gte(messages.id, idAt(since - DAY)),
       gt(messages.time, since - DAY),
@@ -91,8 +92,13 @@ export async function readStretch(
     const tokensOf = (one: Said): number => estimateTokens(lineFor(one, timeZone).text) + 2;
     const [affordable = []] = inParts(talk, (await model.room(run.origin, "fast")).left * SHARE_OF_BUDGET, tokensOf);
     const byChat = chats.map(({ id }) => affordable.filter((one) => one.chat === id).reverse());
+    const lessons = await lessonsFor(db, await audienceOf(services, chat), run.origin.skill ?? "");
+    const learned = lessons.map(({ id, scope }) => ({ id, scope }));
+    step.trace({ sources: learned });
     return {
       all: talk.length,
+      learned,
+      manner: { language, lessons: lessons.map(({ text }) => text) },
       parts: byChat.flatMap((some) => inParts(some, partTokens, tokensOf)).map((part) => part.map(sourceOf)),
     };
   });
@@ -114,7 +120,7 @@ export async function readStretch(
             step,
             "talk",
             talk.map((one) => lineFor(one, timeZone)),
-            language,
+            manner,
           )
         : [];
     return { points, outside: talk.some((one) => one.outside) };
@@ -130,13 +136,13 @@ export async function readStretch(
       Math.min(partTokens / 2, estimateTokens(points.map((point) => pointLine(point).text).join())),
     );
     const merged = await run.parallel("merge", groups, (group, step) =>
-      pointsIn(model, step, "points", group.flat().map(pointLine), language),
+      pointsIn(model, step, "points", group.flat().map(pointLine), manner),
     );
     lists = merged.map((settled, index) => resultOf(settled) ?? groups[index]?.flat().slice(-30) ?? []);
   }
   return {
     points: lists[0] ?? [],
-    sources,
+    sources: [...sources, ...learned],
     outside: read.some((settled) => resultOf(settled)?.outside),
     all,
     unread: all - sources.length,

@@ -84,7 +84,9 @@ async function write(services: Services, step: Step, { name, wish, answer: id, c
   const audience = await audienceOf(services, chat);
   const answer = id ? await messageById(db, audience, chat.id, id) : undefined;
   const earlier = answer && (await talkBefore(db, audience, answer, answer.id, TALK.messages));
-  const talk = answer && earlier ? [answer, ...earlier.said].toReversed() : [];
+  const talk = [answer, earlier?.root, ...(earlier?.said ?? [])]
+    .flatMap((said) => said ?? [])
+    .sort((one, other) => one.id.localeCompare(other.id));
   const alike = await casesAmong(db, audience, cases);
   if (talk.length + alike.length === 0) return undefined;
 
