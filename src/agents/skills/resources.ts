@@ -23,7 +23,7 @@ const CODEMAP = /(^|\/)codemap\.md$/i;
 export const isRubricFile = (criterion: string): boolean => /^[^\s:]+\.(md|txt)$/i.test(criterion);
 
 /** The paths of a skill's plain files, other than its `SKILL.md`. A symlink could lead to anything, and is left out. */
-export async function resourcesOf({ folder }: Pick<Skill, "folder">, below = ""): Promise<string[]> {
+async function resourcesOf({ folder }: Pick<Skill, "folder">, below = ""): Promise<string[]> {
   const entries = folder ? await readdir(join(folder, below), { withFileTypes: true }).catch(() => []) : [];
   const paths: string[] = [];
   for (const entry of entries.sort((one, other) => (one.name < other.name ? -1 : 1))) {
