@@ -1,5 +1,3 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { loadLibrary } from "../agents/library.ts";
 import { showToRules } from "../automation/rules/firing.ts";
 import { startTicker } from "../automation/tick.ts";
@@ -17,8 +15,7 @@ import { listOwners } from "../people/directory.ts";
 import { pairingCode } from "../people/pairing.ts";
 import { Voices } from "../people/voices.ts";
 import { SqliteEngine } from "../runs/sqlite/engine.ts";
-import { lockFolder } from "../store/lock.ts";
-import { openSqlite } from "../store/sqlite.ts";
+import { openFolder } from "./folder.ts";
 import { hostFor } from "./host.ts";
 import { httpListener } from "./http.ts";
 import type { Settings } from "./settings.ts";
@@ -121,20 +118,5 @@ async function connect(channel: Channel, log: Log): Promise<void> {
   } catch (error) {
     if (error instanceof SetupError) throw error;
     log.warn({ channel: channel.name, error: messageOf(error) }, "A platform is out of reach, and will be tried again");
-  }
-}
-
-function openFolder(home: string) {
-  let unlock: (() => void) | undefined;
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    unlock = lockFolder(home);
-    return { store: openSqlite(join(home, "samovar.db")), unlock };
-  } catch (error) {
-    unlock?.();
-    if (error instanceof SetupError) throw error;
-    throw new SetupError(
-      `The data folder ${home} cannot be used (${messageOf(error)}). Set SAMOVAR_HOME to a folder that this user can write.`,
-    );
   }
 }

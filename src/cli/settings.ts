@@ -24,7 +24,9 @@ export interface Settings {
   home: string;
   owners: PersonId[];
   defaults: Defaults;
-  http: { host: string; port: number };
+  http: { host: string; port: number; publicUrl?: string; metricsToken?: string };
+  /** How long the record of a run is kept after its end. */
+  traceDays: number;
   logLevel: string;
   model: ModelSettings;
   budget: BudgetSettings;
@@ -47,7 +49,7 @@ const SettingsFile = z.strictObject({
   hooks: hooksFile,
 });
 const OWN_NAMES =
-  "HOME OWNERS HOST PORT PUBLIC_URL TIMEZONE LANGUAGE LOG_LEVEL DAILY_TOKENS DAILY_USD MODEL MODEL_FAST MODEL_STRONG MODEL_EMBEDDING"
+  "HOME OWNERS HOST PORT PUBLIC_URL TIMEZONE LANGUAGE LOG_LEVEL TRACE_DAYS METRICS_TOKEN DAILY_TOKENS DAILY_USD MODEL MODEL_FAST MODEL_STRONG MODEL_EMBEDDING"
     .split(" ")
     .map((name) => `SAMOVAR_${name}`);
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
@@ -93,6 +95,7 @@ export function readSettings(env: Env): Settings {
     env.SLACK_BOT_TOKEN,
     env.SLACK_APP_TOKEN,
     env.SLACK_SIGNING_SECRET,
+    env.SAMOVAR_METRICS_TOKEN,
   ];
 
   function parsed<T>(name: string, parse: (typed: string) => T | undefined, fix: string): T | undefined {
@@ -114,6 +117,7 @@ export function readSettings(env: Env): Settings {
     parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
     new Intl.DateTimeFormat().resolvedOptions().timeZone ??
     "UTC";
+  const publicUrl = url("SAMOVAR_PUBLIC_URL")?.replace(/\/+$/, "");
   return {
     home,
     owners: parsed("SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
@@ -129,7 +133,15 @@ export function readSettings(env: Env): Settings {
           (typed) => z.coerce.number().int().min(0).max(65_535).safeParse(typed).data,
           "Use a port such as 8420.",
         ) ?? 8420,
+      publicUrl,
+      metricsToken: env.SAMOVAR_METRICS_TOKEN,
     },
+    traceDays:
+      parsed(
+        "SAMOVAR_TRACE_DAYS",
+        (typed) => z.coerce.number().int().min(1).safeParse(typed).data,
+        "Use a whole number of days, such as 30.",
+      ) ?? 30,
     logLevel:
       parsed(
         "SAMOVAR_LOG_LEVEL",
@@ -141,7 +153,7 @@ export function readSettings(env: Env): Settings {
     mcp,
     hooks: file.hooks ?? [],
     budget: readBudgetSettings(env, file, timeZone),
-    telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), url("SAMOVAR_PUBLIC_URL")),
+    telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), publicUrl),
     slack: slackOf(env, url("SLACK_API_URL")),
     strays: Object.keys(env).filter(
       (name) => !OWN_NAMES.includes(name) && OWN_NAMES.some((own) => distance(own, name) <= 2),
@@ -181,7 +193,7 @@ function telegramOf(env: Env, apiRoot: string | undefined, publicUrl: string | u
     throw new SetupError(
       "TELEGRAM_WEBHOOK_SECRET needs SAMOVAR_PUBLIC_URL. Set it to the https address where Telegram can reach this bot.",
     );
-  return { token, apiRoot, webhook: { secret, url: `${publicUrl.replace(/\/+$/, "")}/telegram/webhook` } };
+  return { token, apiRoot, webhook: { secret, url: `${publicUrl}/telegram/webhook` } };
 }
 
 function slackOf(env: Env, apiUrl: string | undefined): Settings["slack"] {

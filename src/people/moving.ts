@@ -8,6 +8,7 @@ import * as knowledge from "../store/schema/knowledge.ts";
 import { failures, lessons, skillRuns, skillVersions } from "../store/schema/learning.ts";
 import * as memory from "../store/schema/memory.ts";
 import { modelCalls } from "../store/schema/model.ts";
+import { evals } from "../store/schema/operating.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
 import { chats, members, movedChats } from "../store/schema/people.ts";
 import { runs } from "../store/schema/runs.ts";
@@ -57,6 +58,7 @@ export const BY_SCOPE = [
   skillVersions,
   failures,
   lessons,
+  evals,
   shelves,
 ];
 

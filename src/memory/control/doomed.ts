@@ -7,6 +7,7 @@ import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
 import { failures, lessons, skillVersions } from "../../store/schema/learning.ts";
 import * as memory from "../../store/schema/memory.ts";
+import { evals } from "../../store/schema/operating.ts";
 import { edgesAt } from "../edges.ts";
 import { answerId } from "../history.ts";
 
@@ -89,6 +90,7 @@ async function everythingOf(db: Db, accounts: string[]): Promise<string[]> {
     [skillVersions, skillVersions.author, skillVersions.scope],
     [failures, failures.scope, failures.scope],
     [lessons, lessons.scope, lessons.scope],
+    [evals, evals.scope, evals.scope],
     [notices, notices.person, notices.scope],
     [nextSteps, nextSteps.scope, nextSteps.scope],
   ] as const;

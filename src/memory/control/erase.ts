@@ -7,6 +7,7 @@ import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
 import { failures, lessons, skillVersions } from "../../store/schema/learning.ts";
 import * as memory from "../../store/schema/memory.ts";
+import { evals } from "../../store/schema/operating.ts";
 import { posts, replies } from "../../store/schema/outbox.ts";
 import { approvals } from "../../store/schema/tools.ts";
 import type { Writing } from "../facts/facts.ts";
@@ -77,6 +78,7 @@ export async function erase(
       skillVersions,
       failures,
       lessons,
+      evals,
     ]) {
       await tx.delete(table).where(inArray(table.id, ids));
     }

@@ -31,6 +31,7 @@ export const runs = table(
     index("runs_by_chat").on(row.chat, row.status),
     index("runs_by_person").on(row.person, row.status),
     index("runs_by_event").on(row.event),
+    index("runs_by_time").on(row.startedAt),
   ],
 );
 

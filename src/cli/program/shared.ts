@@ -1,0 +1,32 @@
+import { InvalidArgumentError } from "commander";
+import { SetupError } from "../../core/errors.ts";
+import { redactor } from "../../core/redact.ts";
+import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
+
+/** Runs a command with the settings, and ends the process with it: a platform's library may hold sockets open. */
+export async function withSettings(command: (settings: Settings, env: Env) => Promise<void>): Promise<void> {
+  let redact = redactor([]);
+  const die = (error: unknown): void => {
+    console.error(
+      redact(error instanceof SetupError ? error.message : String(error instanceof Error ? error.stack : error)),
+    );
+    process.exit(1);
+  };
+  process.on("uncaughtException", die);
+  // The reader has had enough, as in `samovar chat | head -1`.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => (error.code === "EPIPE" ? process.exit(1) : die(error)));
+  try {
+    const env = readEnv(process.cwd(), process.env);
+    const settings = readSettings(env);
+    redact = redactor(settings.secrets);
+    await command(settings, env);
+    process.stdout.write("", () => process.exit());
+  } catch (error) {
+    die(error);
+  }
+}
+
+export function wholeNumber(typed: string): number {
+  if (!/^[1-9]\d*$/.test(typed)) throw new InvalidArgumentError("Give a whole number, such as 10.");
+  return Number(typed);
+}
