@@ -19,6 +19,7 @@ const UPKEEP = [
   { skill: "retain", hour: 3, cron: "0 3 * * *" },
   { skill: "backup", hour: 4, cron: "0 4 * * *" },
   { skill: "weekly-audit", hour: 5, cron: "0 5 * * 1" },
+  { skill: "health", hour: 6, cron: "0 6 * * *" },
   { skill: "daily-notices", hour: 0, cron: "0 * * * *" },
 ];
 

@@ -7,6 +7,7 @@ import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
+import { noteAddress } from "../dashboard/sign-in.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";
@@ -76,6 +77,14 @@ export async function startBot(
   await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
   const code = await pairingCode(db);
+  const http = httpListener(settings.http, async () =>
+    (await import("../dashboard/app.ts")).site(gateway, settings.http),
+  );
+  // The chat needs no port, unless a channel asks for a route. Then that fails, and stops the start.
+  const local = await http
+    .open()
+    .catch((error) => void log.warn({ problem: messageOf(error) }, "The dashboard is off"));
+  await noteAddress(db, local ? { local, public: settings.http.publicUrl } : undefined);
   await outbox.sender.begin();
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);
@@ -83,7 +92,6 @@ export async function startBot(
   await scheduleUpkeep(db, settings.defaults.timeZone, clock.now());
   const ticker = startTicker(services, extras.ticking ?? true);
 
-  const http = httpListener(settings.http);
   const stopping = new AbortController();
   const listening = Promise.all(
     channelList.map((channel) => channel.listen(hostFor(channel, gateway, http.route), stopping.signal)),

@@ -6,6 +6,8 @@ import { personasCommand } from "../agents/persona-command.ts";
 import { answerCommand, termsAction } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { readSkillTool } from "../agents/skills/resources.ts";
+import { healthCommand, watchHealth } from "../automation/health/health.ts";
+import { toolUseHook } from "../automation/health/signs.ts";
 import { operatorHooks } from "../automation/operator-hooks.ts";
 import { contextRules, toolRules } from "../automation/rules/acting.ts";
 import { ruleList } from "../automation/rules/command.ts";
@@ -16,10 +18,11 @@ import { sessionFactsHook } from "../automation/session-facts.ts";
 import { sessionLogHook } from "../automation/session-log.ts";
 import { sessionStartHooks } from "../automation/session-start.ts";
 import { sessionLife } from "../automation/sessions.ts";
+import { dashboardCommand } from "../dashboard/sign-in.ts";
 import { commandTool } from "../gateway/command-tool.ts";
 import { endings } from "../gateway/endings.ts";
 import { wrongCommand } from "../gateway/feedback.ts";
-import type { Gateway } from "../gateway/gateway.ts";
+import type { Gateway, TurnCommand } from "../gateway/gateway.ts";
 import { helpCommand } from "../gateway/help.ts";
 import { doneAction, inboxCommand } from "../gateway/inbox.ts";
 import { proposalAction } from "../gateway/proposal.ts";
@@ -99,7 +102,7 @@ export function wire(
   const learned = lessonList(services);
   const approving = answering(services);
   const [revise, forgets, retains] = [revising(services), forgetting(services), retention(services.runs)];
-  const others = [
+  const others: TurnCommand[] = [
     noteCommand,
     meCommand,
     inboxCommand,
@@ -130,8 +133,10 @@ export function wire(
     listing.command,
     ruling.command,
     ...approving.commands,
-    usageCommand(settings.budget.timeZone),
+    usageCommand(services, settings.budget.timeZone),
     budgetCommand(settings.budget),
+    healthCommand(services, () => gateway.tools),
+    dashboardCommand,
     adminCommand,
   ];
   const commands = [helpCommand(services.library, others), ...others];
@@ -150,7 +155,13 @@ export function wire(
       ...sendingTools(services),
       ...(extras.tools ?? []),
     ],
-    hooks: [secretsHook(services.redact), toolRules(services), ...operator.tool, ...(extras.hooks ?? [])],
+    hooks: [
+      secretsHook(services.redact),
+      toolUseHook(services),
+      toolRules(services),
+      ...operator.tool,
+      ...(extras.hooks ?? []),
+    ],
     mcp: mcpCatalogue(settings.mcp, services),
     workspaces: workspaces(join(settings.home, "workspaces")),
     actions: [
@@ -191,7 +202,11 @@ export function wire(
   const readPage: ReadPage = (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup });
   return {
     gateway,
-    workflows: { ...workflowsOf(gateway, readPage, settings.home), session: sessions.watch },
+    workflows: {
+      ...workflowsOf(gateway, readPage, settings.home),
+      session: sessions.watch,
+      health: watchHealth(services),
+    },
     onBadEnd,
   };
 }

@@ -47,7 +47,17 @@ export const evidenceOfFact = (fact: Fact, now: number): Evidence => {
   };
 };
 
-const evidenceOfMessage = ({ id, chat, text, extract, authorName, time, thread, post, outside }: Said): Evidence => ({
+export const evidenceOfMessage = ({
+  id,
+  chat,
+  text,
+  extract,
+  authorName,
+  time,
+  thread,
+  post,
+  outside,
+}: Said): Evidence => ({
   ...{ id, scope: chat, kind: "message", authorName, time, thread, post },
   text: [text, extract].filter(Boolean).join(" ").slice(0, LONGEST_TEXT).toWellFormed(),
   outside: outside || extract !== null,

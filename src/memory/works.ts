@@ -24,13 +24,13 @@ export async function markWork(db: Db, run: string, status: Work["status"]): Pro
   await db.update(works).set({ status }).where(eq(works.run, run));
 }
 
-const worksWhere = (db: Db, audience: Audience, which: SQL | undefined): Promise<Work[]> =>
+export const worksWhere = (db: Db, audience: Audience, which: SQL | undefined, limit = 10): Promise<Work[]> =>
   db
     .select()
     .from(works)
     .where(and(which, heard(works.id, works.scope)))
     .orderBy(desc(works.time))
-    .limit(10)
+    .limit(limit)
     .all(audience);
 
 /** Only we write a record, so its kind vouches for its shape. */

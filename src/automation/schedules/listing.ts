@@ -10,6 +10,8 @@ import { heard } from "../../people/audience.ts";
 import type { Action, Answer, Call, Command } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { findPerson, isAdmin, isOwner } from "../../people/directory.ts";
+import type { Voice } from "../../people/voices.ts";
+import type { Db } from "../../store/db.ts";
 import { schedules } from "../../store/schema/automation.ts";
 import { REMINDER } from "./job.ts";
 import { findSchedule, pause, resume, type Schedule, startJob } from "./schedules.ts";
@@ -29,13 +31,13 @@ export const manageButton = (label: string, id: string, choice: Choice, page?: n
   value: { id, choice, page },
 });
 
-export function timeText({ language }: Call, time: number, zone: string): string {
+export function timeText({ language }: Voice, time: number, zone: string): string {
   return `${new Intl.DateTimeFormat(language, { weekday: "short", timeZone: zone }).format(time)} ${stamp(time, zone)}`;
 }
 
 /** What it does and how often, in words. */
 export async function describe(
-  { tx, language, words }: Call,
+  { tx, language, words }: Voice & { tx: Db },
   { scope, skill, args, recipient, cron, every }: Schedule,
 ): Promise<Text> {
   const say = words.schedules;

@@ -24,6 +24,15 @@ export function memoryCommands(program: Command): void {
     );
 
   program
+    .command("dashboard")
+    .description("print a one-time link to the running bot's dashboard")
+    .action(() =>
+      withSettings(async (settings, env) =>
+        (await import("../dashboard.ts")).printLink(settings, env.USER ?? env.USERNAME ?? "Operator"),
+      ),
+    );
+
+  program
     .command("export")
     .description("write memory as Markdown that Obsidian opens, and as JSON Lines")
     .argument("[folder]", "where to write it", "samovar-export")

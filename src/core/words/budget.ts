@@ -38,6 +38,7 @@ export const budget = english(({ cmd }) => {
       md`That could pass the budget for ${names[shortfall.budget]} (${limitOf(shortfall)}). ${shortfall.budget === "run" ? "A new request starts afresh" : `It resets at ${shortfall.resets}`}. Commands still work.`,
     warning: (shortfall: Shortfall, whose: string, refused: boolean) =>
       md`${whose ? md`${whose}: the` : "The"} budget for ${names[shortfall.budget]} (${limitOf(shortfall)}) ${refused ? "has begun to refuse work" : "is 80% spent"}. It resets at ${shortfall.resets}.`,
+    otherSkills: "other skills",
     raise: "Raise for today",
     raised: "Raised by as much again. Retry or Continue will work now.",
     usage: ({ days, mine, total, bySkill, byPerson, rejections }: Usage) =>
@@ -88,6 +89,7 @@ export const budget = english(({ cmd }) => {
       md`这可能超出“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）。${shortfall.budget === "run" ? "新的请求会重新计算" : `将于 ${shortfall.resets} 重置`}。命令仍可使用。`,
     warning: (shortfall, whose, refused) =>
       md`${whose ? md`${whose}：` : ""}“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）${refused ? "已开始拒绝请求" : "已用掉 80%"}，将于 ${shortfall.resets} 重置。`,
+    otherSkills: "其他技能",
     raise: "今天提高上限",
     raised: "已追加同样多的额度，现在可以重试或继续。",
     usage: ({ days, mine, total, bySkill, byPerson, rejections }) =>

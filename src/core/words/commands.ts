@@ -42,6 +42,8 @@ export const commands = english(() => ({
   edit: "Say what to change in a request",
   usage: "What has been spent, and on what",
   budget: "Show or set spending limits",
+  health: "How well I am doing, and what to fix",
+  dashboard: "Get a link to the dashboard",
   admin: "List, promote and block people and groups",
 })).chinese(() => ({
   help: "我能做什么",
@@ -83,6 +85,8 @@ export const commands = english(() => ({
   edit: "说明一个请求要怎么改",
   usage: "用量及其去向",
   budget: "查看或设置用量上限",
+  health: "我的运行状况及改进建议",
+  dashboard: "获取仪表盘链接",
   admin: "查看、任命和屏蔽人员与群",
 }));
 

@@ -12,6 +12,7 @@ import { audit, distil, postmortem } from "./evidence.ts";
 import { facts, instructions, recall } from "./facts.ts";
 import { goal, loop } from "./goal.ts";
 import { groups } from "./groups.ts";
+import { health } from "./health.ts";
 import { lessons } from "./lessons.ts";
 import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
@@ -59,6 +60,7 @@ const topics = {
   lessons,
   standup,
   interview,
+  health,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

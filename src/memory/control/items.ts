@@ -93,7 +93,7 @@ export async function findItem(db: Db, audience: Audience, id: string): Promise<
   return said ? itemOf(said) : (await itemsHeard(db, audience)).find((item) => item.id === id);
 }
 
-export const isTheirs = ({ person }: Call, { author }: Item): boolean =>
+export const isTheirs = ({ person }: Pick<Call, "person">, { author }: Pick<Item, "author">): boolean =>
   (author !== null && person.is !== "anonymous" && (author === person.id || author === person.linked)) ||
   isAdmin(person);
 

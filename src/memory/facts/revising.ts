@@ -26,7 +26,7 @@ const Revision = z.object({
   list: z.string().optional(),
 });
 
-const mayRevise = ({ person }: Call, { speaker }: Fact): boolean =>
+export const mayRevise = ({ person }: Pick<Call, "person">, { speaker }: Fact): boolean =>
   speaker === person.id || speaker === person.linked || isAdmin(person);
 
 const button = (label: string, value: z.infer<typeof Revision>): Button => ({ label, action: REVISE, value });

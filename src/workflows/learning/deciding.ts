@@ -39,7 +39,7 @@ type Choice = z.infer<typeof Choice>["choice"];
 const choicesFor = ({ status, relapsed }: Lesson): Choice[] =>
   status === "proposed" ? ["approve", "reject"] : relapsed ? ["strengthen", "rollBack", "keep"] : ["rollBack"];
 
-const buttonsFor = ({ lessons: say }: Words, lesson: Lesson, number?: number): Button[] =>
+export const lessonButtons = ({ lessons: say }: Words, lesson: Lesson, number?: number): Button[] =>
   choicesFor(lesson).map((choice) => ({
     label: number ? `${say.choices[choice]} ${number}` : say.choices[choice],
     action: LESSON,
@@ -56,12 +56,12 @@ export const proposalCard = (
     new Set(causes.map(({ event }) => event)).size,
     replaced.map(({ text }) => text),
   ),
-  buttons: [buttonsFor(words, lesson)],
+  buttons: [lessonButtons(words, lesson)],
 });
 
 export const relapseCard = (words: Words, lesson: Lesson): Reply => ({
   ...words.lessons.relapse(lesson),
-  buttons: [buttonsFor(words, { ...lesson, relapsed: true })],
+  buttons: [lessonButtons(words, { ...lesson, relapsed: true })],
 });
 
 const isPersonal = async (db: Db, { scope }: Pick<Lesson, "scope">): Promise<boolean> =>
@@ -90,7 +90,7 @@ export function lessonList({ runs }: Services): { command: Command; action: Acti
         shown.map((lesson) => ({ ...lesson, toVerify: RUNS_TO_VERIFY })),
         all.length - shown.length,
       ),
-      buttons: shown.map((lesson, index) => buttonsFor(words, lesson, index + 1)),
+      buttons: shown.map((lesson, index) => lessonButtons(words, lesson, index + 1)),
       sources: shown,
     };
   }

@@ -1,0 +1,32 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { SECOND } from "../core/clock.ts";
+import { SetupError } from "../core/errors.ts";
+import { addressOf, LINK_MINUTES, newLink } from "../dashboard/sign-in.ts";
+import { findPerson, notePerson } from "../people/directory.ts";
+import { openSqlite } from "../store/sqlite.ts";
+import type { Settings } from "./settings.ts";
+
+const TERMINAL = "terminal:you";
+
+/** `samovar dashboard`. The link signs in as the terminal's operator: an owner, who is in nobody's private chat. */
+export async function printLink({ home }: Settings, name: string): Promise<void> {
+  const file = join(home, "samovar.db");
+  const notRunning = new SetupError(
+    `No bot with a dashboard is running on ${home}. Run samovar start, and then this beside it.`,
+  );
+  if (!existsSync(file)) throw notRunning;
+  const { db, close } = openSqlite(file, { hurried: true });
+  try {
+    const address = await addressOf(db);
+    const answer =
+      address &&
+      (await fetch(`${address.local}/healthz`, { signal: AbortSignal.timeout(10 * SECOND) }).catch(() => {}));
+    if (!address || !answer) throw notRunning;
+    await notePerson(db, { id: TERMINAL, name, is: "operator" }, await findPerson(db, TERMINAL));
+    console.log(await newLink(db, address.public ?? address.local, TERMINAL, Date.now()));
+    console.error(`The link signs you in once, within ${LINK_MINUTES} minutes.`);
+  } finally {
+    await close();
+  }
+}
