@@ -78,8 +78,10 @@ export async function awaitDecisions(
 
 async function follow(equipped: Equipped, run: Run, task: Task, pending: Pending, decision: Decision, show: ShowWork) {
   const { doubt, held, ...call } = pending;
-  const { ruling, by, note } = decision;
+  const { ruling, by, note, event } = decision;
   if (note) {
+    // Wherever they were typed, these words were meant for this chat, and they go when their author is forgotten.
+    if (event) task.sources.push({ id: event, scope: run.origin.chat });
     task.exposure.typed.push(note);
     task.exposure.links.push(...linksIn(note));
   }
@@ -93,9 +95,10 @@ async function follow(equipped: Equipped, run: Run, task: Task, pending: Pending
     const { tool, input } = call.action;
     const text = `Request: ${glimpse(task.exposure.typed[0] ?? "", 300)}\nCall: ${tool} ${glimpse(JSON.stringify(input), 400)}\n${refusal(decision)}`;
     const mishap = { id: decision.id, by: "approval", kind: `approval of ${tool}`, text } as const;
-    await run.step("record the failure", () =>
-      equipped.db.atomically((tx) => recordFailure(equipped, tx, run.origin, mishap, task.sources)),
-    );
+    await run.step("record the failure", (step) => {
+      step.trace({ sources: task.sources });
+      return equipped.db.atomically((tx) => recordFailure(equipped, tx, run.origin, mishap, task.sources));
+    });
   }
   if (ruling !== "approved") return fail(task, call, refusal(decision), MOST_TRIES);
   if (held) return record(task, call, held);

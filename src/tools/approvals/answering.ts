@@ -52,7 +52,10 @@ export function answering({ runs, outbox }: { runs: Runs; outbox: Outbox }): { a
       if (!approval) return say.noneWaiting;
       if (others.length > 0) return say.whichOne(name);
       const ruling = name === "edit" ? "edited" : "rejected";
-      await decide(runs, call, approval.id, ruling, call.person, clip(note, LONGEST_NOTE));
+      await decide(runs, call, approval.id, ruling, call.person, {
+        note: clip(note, LONGEST_NOTE),
+        event: call.origin.event,
+      });
       return md`${say.passedOn}`;
     },
   });

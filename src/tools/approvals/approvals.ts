@@ -23,6 +23,8 @@ export interface Decision {
   by: string;
   /** Their reason, or what they want changed. */
   note?: string;
+  /** The event in which they wrote that. */
+  event?: string;
 }
 
 export type Question = Pick<Approval, "id" | "run" | "tool" | "shown" | "purpose" | "doubt" | "shaky" | "needsAdmin">;
@@ -66,12 +68,12 @@ export async function decide(
   id: string,
   ruling: Ruling,
   person?: PersonRow,
-  note?: string,
+  { note, event }: Pick<Decision, "note" | "event"> = {},
 ): Promise<void> {
   const approval = await changePending(tx, id, { status: ruling, decidedBy: person?.id });
   if (!approval) return;
   await stopExpecting(tx, id);
-  const decision: Decision = { id, ruling, by: person?.name ?? "", note };
+  const decision: Decision = { id, ruling, by: person?.name ?? "", note, event };
   await runs.signal(approval.run, DECISION, decision, tx);
   for (const { key, chat } of approval.cards)
     await retell(key, chat, (words) => closedCard(words, approval, decision.by, note));
