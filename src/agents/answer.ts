@@ -57,7 +57,7 @@ export async function reportEnd(
   work?: string,
 ): Promise<void> {
   const { chat, thread, person = "", event, skill } = origin;
-  if (how === "done") await creditLessons(tx, event, sources);
+  if (how === "done") await creditLessons(tx, origin, sources);
   if (!skill) return;
   if (how !== "adopted") await noteSkillRun(tx, origin);
   await reportHappening(tx, {

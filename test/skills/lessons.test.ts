@@ -263,3 +263,21 @@ it("keeps a failure's words no longer than its chat keeps talk", async () => {
   for (const days of [3, 1]) await team.pass(days * DAY);
   expect(team.dump()).not.toContain("cannot read that");
 });
+
+it("forgets the reason for a rejection with whoever gave it, who need not be the asker", async () => {
+  const { team } = await learning(undefined, { extras: { tools: [probe("deploy", { risk: "dangerous" })] } });
+  script(team.model, "ship", call("deploy"), "Then not.");
+  const [asking] = await team.say(team.max, team.group, "@bot ship it");
+  await team.say(team.ira, team.group, "/reject never on Fridays", { replyTo: asking });
+  expect(team.query("select text from failures")[0].text).toContain("never on Fridays");
+  const [card] = await team.say(team.ira, team.ira, "/forget me");
+  await team.click(team.ira, card, card.buttons[0]);
+  expect(team.dump()).not.toContain("never on Fridays");
+});
+
+it("does not count runs in private for a group's lesson, where the group would see them", async () => {
+  const { team, learn, applies } = await learning();
+  await learn();
+  expect(await applies(LESSON, team.max, team.max)).toBe(true);
+  expect(await team.inGroup(team.lin, "/lessons")).toContain("0 of 5 clean runs");
+});

@@ -1,10 +1,13 @@
 import type { SQL } from "drizzle-orm";
 import { and, asc, desc, eq, inArray, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import type { Origin } from "../../core/origin.ts";
 import type { Source } from "../../core/source.ts";
 import type { Audience } from "../../people/audience.ts";
 import { heard } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
+import { findChat } from "../../people/directory.ts";
+import { presentId } from "../../people/moving.ts";
 import type { Db } from "../../store/db.ts";
 import { arg, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
@@ -84,14 +87,16 @@ export async function rollBack(tx: Db, lesson: Lesson): Promise<void> {
     .where(and(inArray(lessons.id, lesson.replaces), eq(lessons.status, "merged")));
 }
 
-/** Counts a run that came through with no failure for each lesson on trial that it was made with. */
-export async function creditLessons(tx: Db, event: string, sources: Source[]): Promise<void> {
+/** Counts a run that came through with no failure for each lesson on trial, of its own circle, that it was made with. */
+export async function creditLessons(tx: Db, { event, chat }: Origin, sources: Source[]): Promise<void> {
   const ids = sources.flatMap(({ id }) => (id.endsWith(MARK) ? id : []));
   if (ids.length === 0 || (await tx.select().from(failures).where(eq(failures.event, event)).get())) return;
+  const home = await findChat(tx, await presentId(tx, chat));
+  if (!home) return;
   for (const lesson of await tx
     .select()
     .from(lessons)
-    .where(and(inArray(lessons.id, ids), eq(lessons.status, "trial")))) {
+    .where(and(inArray(lessons.id, ids), eq(lessons.status, "trial"), inCircleOf(home, lessons.scope)))) {
     const cleanRuns = [...new Set([...lesson.cleanRuns, event])];
     await changeLesson(tx, lesson.id, { cleanRuns, status: cleanRuns.length >= RUNS_TO_VERIFY ? "verified" : "trial" });
   }
