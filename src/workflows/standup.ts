@@ -1,4 +1,5 @@
 import { giveAnswer } from "../agents/answer.ts";
+import type { Answered } from "../agents/question.ts";
 import { askAside, choiceButton, choiceOf } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { DAY, HOUR } from "../core/clock.ts";
@@ -16,6 +17,8 @@ const LASTS_AT_MOST = 3 * DAY;
 const MOST_ASKED = 50;
 const LONGEST_UPDATE = 1500;
 const UPDATE = "update";
+/** "No" is not among them, since it answers "Any blockers?". */
+const SKIPS = /^(skip|cancel|跳过|取消)[.!。！]*$/;
 
 /** What one person has agreed to have posted. With no `text`, that is nothing. */
 interface Update {
@@ -80,12 +83,14 @@ export const standup =
 /** What a person has agreed to post takes the group's scope, and still goes when they have it forgotten. */
 const sourcesOf = ({ events }: Update, scope: string): Source[] => events.map((id) => ({ id, scope }));
 
-/** `30m`, `for 2 hours What blocks the launch?`, or neither. */
-function termsIn(input: string): { lasts: number; question: string } {
+/** `1h30m`, `for 2 hours What blocks the launch?`, or neither. */
+function termsIn(input: string, soFar = 0): { lasts: number; question: string } {
   const [, typed = "", rest = ""] =
     /^(?:for\s+)?(\d+(?:\.\d+)?\s*(?:[a-z]+|分钟|小时|天))[\s:：,，]*(.*)$/is.exec(input.normalize("NFKC")) ?? [];
   const lasts = durationOf(typed);
-  return lasts ? { lasts: Math.min(lasts, LASTS_AT_MOST), question: rest } : { lasts: USUALLY_LASTS, question: input };
+  return lasts
+    ? termsIn(rest, soFar + lasts)
+    : { lasts: Math.min(soFar || USUALLY_LASTS, LASTS_AT_MOST), question: input };
 }
 
 /** One person's part, in their private chat. Nothing leaves it until they have seen it and said so. */
@@ -99,10 +104,12 @@ export const standupUpdate =
     const asking = say.question(group.title, question, stamp(deadline, timeZone));
     const update: Update = { person, events: [] };
 
+    let rewritten: Answered | undefined;
     for (let card = asking; ; ) {
-      const written = await askAside(run, { card, sources: [], deadline });
+      const written = rewritten ?? (await askAside(run, { card, sources: [], deadline }));
+      rewritten = undefined;
       if (!written) return;
-      if (choiceOf(written) === "reject" || /^(skip|跳过)[.。]?$/.test(fold(written.text))) break;
+      if (SKIPS.test(fold(written.text))) break;
       if (!written.text || written.text.length > LONGEST_UPDATE) {
         card = say.inWords(LONGEST_UPDATE);
         continue;
@@ -123,6 +130,8 @@ export const standupUpdate =
       if (choiceOf(agreed) === "approve")
         Object.assign(update, { text: written.text, events: [written.source.id, agreed.source.id] });
       if (update.text || choiceOf(agreed) === "reject") break;
+      // Words in answer to the preview are the update, written again.
+      if (!agreed.choice) rewritten = agreed;
       card = asking;
     }
 

@@ -32,6 +32,20 @@ describe.each(Object.entries(PLATFORMS))("a stand-up on %s", (_, platform) => {
     expect(team.model.requests.filter(({ prompt }) => /Slept|hunting|billing/.test(prompt))).toEqual([]);
   });
 
+  it("takes “No” for an answer, and a reply to the preview for a new text", async () => {
+    const { team, last, write } = await begun("1h30m Any blockers?");
+    expect(last(team.lin).text).toContain("Launch. Any blockers?");
+    await team.pass(80 * MINUTE);
+    await team.click(team.lin, await write(team.lin, "/answer No"), "Post");
+    await team.click(
+      team.max,
+      await write(team.max, "Legal", { replyTo: await write(team.max, "/answer Lgeal") }),
+      "Post",
+    );
+    await team.pass(11 * MINUTE);
+    expect(last(team.group).text).toMatch(/Lin\s+No\s+Max\s+Legal\s+No update from Ira/);
+  });
+
   it("ends at its deadline, without what was written but never agreed to", async () => {
     const { team, last, write } = await begun("for 30 min What blocks the launch?");
     expect(last(team.lin).text).toContain("What blocks the launch?");
