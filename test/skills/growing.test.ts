@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { HOUR } from "../../src/core/clock.ts";
@@ -145,4 +145,31 @@ it("lets schedules, rules and help use a learned skill", async () => {
   await team.say(team.max, group, "2.1 has shipped");
   await team.pass(HOUR);
   expect(runs()).toBe(2);
+});
+
+it("shows the text in use once a file is deleted, and brings the file back with a rollback", async () => {
+  const team = await startTeam();
+  await install(team, "research", "My own way.");
+  rmSync(join(team.home, "skills/research"), { recursive: true });
+  await team.bot.tick();
+  const shown = (await team.say(team.max, team.group, "/skill show research")).at(-1);
+  expect(shown.file.text).toBe(readFileSync("skills/research/SKILL.md", "utf8"));
+  await team.inGroup(team.ira, "/skill rollback research 1");
+  expect(await follows(team, team.max, team.group, "research")).toBe("My own way.");
+});
+
+it("rolls back a change that was made in private for that chat alone", async () => {
+  const team = await startTeam();
+  const { ira, group } = team;
+  for (const [room, text] of [
+    [group, "First."],
+    [group, "Second."],
+    [ira, "Mine."],
+  ]) {
+    await team.say(ira, room, "@bot write notes");
+    drafts(team, text);
+    await team.click(ira, await save(team, ira, room, "release-notes"), "Approve");
+  }
+  await team.inPrivate(ira, "/skill rollback release-notes 1");
+  expect([await follows(team, ira, ira), await follows(team, ira, group)]).toEqual(["First.", "Second."]);
 });

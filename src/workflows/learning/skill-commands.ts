@@ -1,5 +1,5 @@
 import type { Services } from "../../agents/services.ts";
-import { findSkill, isReserved, shippedText, skillsFor } from "../../agents/skills/finding.ts";
+import { findSkill, isReserved, shippedText, skillsFor, textInUse } from "../../agents/skills/finding.ts";
 import type { Skill } from "../../agents/skills/skill.ts";
 import { commandNameOf } from "../../agents/skills/skill.ts";
 import { codeBlock, md, paragraphs } from "../../core/markdown/write.ts";
@@ -58,11 +58,13 @@ export const skillCommand = (services: Services): Command => ({
     // Version 0 is what there was before the first: the shipped skill, or none.
     const textAt = (number: number): string =>
       history[number - 1]?.text ?? history.slice(0, number).findLast(isOfAFile)?.text ?? shippedText(name);
+    const inUse = skill ? await textInUse(services.library, tx, audience, skill) : "";
     const sources = history.filter((version) => !isOfAFile(version));
 
     if (verb === "history") return { ...listed(call, name, history), sources };
     if (verb === "show") {
-      const text = textAt(numbers[0] ?? history.length);
+      const text = numbers[0] === undefined ? inUse : textAt(numbers[0]);
+      if (!text) return words.skills.unknown(name);
       return { ...md`**${name}**`, files: [{ name: "SKILL.md", text }], sources };
     }
     if (history.length === 0) return words.skills.unchanged(name);
@@ -114,11 +116,13 @@ async function rollBackTo(
   const { tx, person, words, now } = call;
   if (!isAdmin(person)) return md`${words.turn.needs.admin}`;
   const [target, last, file] = [history[number - 1], history.at(-1), library.fileOf(skill)];
-  if (!last || target === last) return words.skills.inUse(skill, number);
+  // The last version of a file that has been deleted is no longer in use.
+  if (!last || (target === last && (file || !isOfAFile(last)))) return words.skills.inUse(skill, number);
   const by = { skill, status: "live", author: person.id, authorName: person.name, time: now } as const;
 
   if (target?.text && !isOfAFile(target)) {
-    await addVersion(tx, { ...by, scope: target.scope, text: target.text }, [target]);
+    // It takes the place of the version in use, so undoing one chat's change leaves the other chats as they are.
+    await addVersion(tx, { ...by, scope: (isOfAFile(last) ? target : last).scope, text: target.text }, [target]);
   } else if (target?.text && target.text !== file?.text) {
     library.save(file?.path ?? `skills/${skill}/SKILL.md`, target.text);
     await library.refresh(tx);
