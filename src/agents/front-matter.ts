@@ -40,7 +40,14 @@ export function takeApart(whole: string): MarkdownFile {
   if (opens && last < 0)
     throw new FileError([{ line: first + 1, message: "The front matter never ends. Close it with a line of ---." }]);
 
-  const { value, slip, lineOf } = parseTyped(opens ? lines.slice(first + 1, last).join("\n") : "");
+  // What is copied from a web page comes with no-break spaces.
+  const yaml = opens
+    ? lines
+        .slice(first + 1, last)
+        .join("\n")
+        .replaceAll("\u00a0", " ")
+    : "";
+  const { value, slip, lineOf, cutShort = [] } = parseTyped(yaml);
   if (slip) throw new FileError([{ line: first + 1 + slip.line, message: `This is not valid YAML: ${slip.message}.` }]);
   if (value !== null && !isMapping(value))
     throw new FileError([{ line: first + 2, message: "The front matter must be lines of key: value." }]);
@@ -52,7 +59,10 @@ export function takeApart(whole: string): MarkdownFile {
     fields: opens ? lowerKeys(value ?? {}) : undefined,
     body: lines.slice(bodyAt).join("\n").trim(),
     bodyLine: bodyAt + 1,
-    warnings: [],
+    warnings: cutShort.map((line) => ({
+      line: first + 1 + line,
+      message: "From # on, this line is a remark. Put the value in quotes, or a space after the #.",
+    })),
     at: (path, message) => ({ line: opens ? first + 1 + lineOf(path) : 1, message }),
   };
 }
@@ -85,9 +95,19 @@ export const wordList = z
   .nullish()
   .transform((list) => (list ?? []).map((word) => fold(word).trim()).filter(Boolean));
 
+/** YAML reads the item `- Sources: each is named` as a key with a value. */
+const sentence = z.union([
+  z.string(),
+  z.record(z.string(), z.string()).transform((pairs) =>
+    Object.entries(pairs)
+      .map((pair) => pair.join(": "))
+      .join(", "),
+  ),
+]);
+
 /** A YAML list, or one sentence to a line. */
 export const sentences = z
-  .union([z.string().transform(itemsIn), z.array(z.string())], "Give text, or a list of texts")
+  .union([z.string().transform(itemsIn), z.array(sentence)], "Give text, or a list of texts")
   .nullish()
   .transform((list) => list ?? []);
 

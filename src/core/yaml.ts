@@ -1,10 +1,12 @@
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { fold } from "./text.ts";
 
 export interface Parsed {
   value?: unknown;
   /** What keeps it from being read. It quotes nothing, since the text may hold a key. */
   slip?: { line: number; message: string };
+  /** The lines on which a `#word` after a value was taken for a remark, and may have been meant as text. */
+  cutShort?: number[];
   /** Where a field stands, or else the nearest one above it. Letter case does not count. */
   lineOf(path: PropertyKey[]): number;
 }
@@ -62,8 +64,14 @@ function parsed(text: string): Parsed {
   }
   const [error] = document.errors;
   if (error) return { lineOf, slip: { line: lineAt(error.pos[0]), message: error.message.replace(/: .*/s, "") } };
+  const cutShort: number[] = [];
+  visit(document, {
+    Scalar(_, { type, comment, range }) {
+      if (type === "PLAIN" && /^[^\s#]/.test(comment ?? "")) cutShort.push(lineAt(range?.[1] ?? 0));
+    },
+  });
   try {
-    return { lineOf, value: document.toJS() };
+    return { lineOf, cutShort, value: document.toJS() };
   } catch {
     return { lineOf, slip: { line: 1, message: "An alias leads nowhere, or repeats too often" } };
   }

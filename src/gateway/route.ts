@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Skill } from "../agents/library.ts";
 import { skillCalled } from "../agents/skills/finding.ts";
+import { ALIASES } from "../agents/skills/skill.ts";
 import type { Message } from "../core/event.ts";
 import { isQuestion } from "../core/small-talk.ts";
 import { fold, standsAt } from "../core/text.ts";
@@ -17,14 +18,6 @@ export interface Routes {
   commands: Pick<Command, "name" | "bare">[];
   skills: Skill[];
 }
-
-const ALIASES = new Map([
-  ["start", "help"],
-  ["notes", "note"],
-  ["cancel", "stop"],
-  ["distill", "distil"],
-  ["reminders", "schedules"],
-]);
 
 /** `/name`, `/name@bot`, and the same in full-width letters. A second slash makes it a path. */
 const SLASHED =
@@ -49,6 +42,12 @@ export function withMention(message: Message, handle: string): Message {
 /** Decides by code alone what a message that wakes the bot is asking for. */
 export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { commands, skills }: Routes): Route {
   if (forwardedFrom) return { to: "chat" };
+  // A skill's name may have letters that no platform takes for a command.
+  for (const { name } of /^[/／]/.test(text) ? skills : []) {
+    const input = after(text.slice(1), name);
+    if (input !== undefined && /[^\w-]/.test(name)) return { to: "skill", name, input };
+  }
+
   const [, slashed, , args = ""] = SLASHED.exec(text) ?? [];
   if (slashed) {
     const typed = fold(slashed);
@@ -65,12 +64,6 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
         [...commands, ...skills.filter(({ learned }) => !learned)].map((known) => known.name),
       ),
     };
-  }
-
-  // A skill's name may be in a script that no platform takes for a command.
-  for (const { name } of /^[/／]/.test(text) ? skills : []) {
-    const input = after(text.slice(1), name);
-    if (input !== undefined && !/^\w/.test(name)) return { to: "skill", name, input };
   }
 
   // Without a slash, it is a command only if it cannot be read as talk.

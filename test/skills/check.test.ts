@@ -52,6 +52,21 @@ it.each([
     skillText("tea", "Brew.", { metadata: "workflow: ci" }),
     /:5: metadata.workflow: .*roundtable/,
   ],
+  [
+    "a misspelt setting",
+    skillText("tea", "Brew.", { metadata: "tool: search" }),
+    /:5: metadata.tool is ignored. Did you mean tools/,
+  ],
+  [
+    "a workflow that needs the context it is denied",
+    skillText("tea", "Brew.", { metadata: "workflow: interview\ncontext: none" }),
+    /:6: metadata.context is ignored/,
+  ],
+  [
+    "a description that YAML cuts short",
+    skillText("tea", "Brew.", { description: "Post to #launch daily" }),
+    /:3: From # on, this line is a remark/,
+  ],
   ["inline shell", skillText("tea", "Brew.\nStatus: !`git status`"), /:6: Inline shell is never run/],
   [
     "a dead link",
@@ -82,6 +97,11 @@ it.each([
   });
 });
 
+it("warns of a skill whose name is another name of a built-in command", () => {
+  const [{ problems }] = checked({ "skills/notes/SKILL.md": skillText("notes", "Write.") });
+  expect(problems).toEqual([expect.stringContaining(":2: /notes is a built-in command")]);
+});
+
 it("checks personas and rules too", () => {
   const found = checked({
     "personas/legal.md": "---\nname: Legal\ntier: huge\n---\nThink of contracts.",
@@ -110,6 +130,7 @@ describe("a file as people save or type it", () => {
     ["an unquoted colon over two lines", CLEAN.replaceAll('"', "").replace(" is wanted", "\n  is wanted")],
     ["a folded block", CLEAN.replace(/"(.*)"/, ">-\n  $1")],
     ["tabs", CLEAN.replaceAll("  ", "\t")],
+    ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
     ["capitals", CLEAN.replace("description", "Description").replace("tier: fast", "Tier: Fast")],
     ["no space after a colon", CLEAN.replace("tier: ", "tier:")],
     ["a full-width colon", CLEAN.replace("name: ", "name：")],
@@ -126,6 +147,11 @@ describe("a file as people save or type it", () => {
   });
 
   it("takes a byte-order mark", () => expect(skill(`\ufeff${CLEAN}`)).toMatchObject({ loaded: true, problems: [] }));
+
+  it("takes an unquoted colon in an item of a list", () => {
+    const text = skillText("tea", "Brew.", { metadata: "rubric:\n  - Sources: each is named\n  - It is short" });
+    expect(read("skill", text).item.rubric).toEqual(["Sources: each is named", "It is short"]);
+  });
 
   it("leaves a block's own lines alone while mending another field", () => {
     const text = "---\nname: tea\ndescription: |\n  Note: use when: thirsty\nlicense: See: LICENSE\n---\nBrew.";

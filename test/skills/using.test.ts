@@ -233,3 +233,18 @@ describe("the critic", () => {
     expect(await team.inGroup(team.max, "/quote for Acme")).toMatch(/^Draft 1[\s\S]*could not check/);
   });
 });
+
+it("gives a skill with an empty list of tools none at all", async () => {
+  const team = await startTeam(undefined, { extras: { tools: [probe("fetch")] } });
+  await install(team, "haiku", "Write one.", { metadata: "tools: []" });
+  script(team.model, "autumn", call("fetch"), "Done.");
+  await team.say(team.max, team.group, "/haiku autumn");
+  expect(team.model.requests.at(-1).last).toMatch(/no (such )?tool/i);
+});
+
+it("starts a skill whose name has an accent in the middle", async () => {
+  const team = await startTeam();
+  await install(team, "café-menu", "List the cakes.");
+  await team.say(team.max, team.group, "/café-menu today");
+  expect(team.model.lastPrompt).toContain("List the cakes.");
+});

@@ -57,8 +57,8 @@ export interface Task {
 }
 
 export interface Following {
-  /** The only tools that it may use, MCP tools among them. Empty for no such limit. */
-  tools: string[];
+  /** The only tools that it may use, MCP tools among them. Unset for no such limit. */
+  tools?: string[];
   rubric: string[];
   /** How often the critic has sent its result back. */
   sentBack: number;

@@ -35,7 +35,7 @@ type User = Pick<Task, "id" | "grants" | "specialist" | "skill">;
 
 /** A skill can only take tools away. */
 const isAllowed = ({ skill }: User, name: string): boolean =>
-  !skill?.tools.length || name === READ_SKILL || skill.tools.includes(fold(name));
+  !skill?.tools || name === READ_SKILL || skill.tools.includes(fold(name));
 
 const granted = ({ tools }: Equipped, task: User): Tool[] =>
   tools.filter(({ name }) => task.grants.includes(name) && isAllowed(task, name));

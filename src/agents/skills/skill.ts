@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import type { Source } from "../../core/source.ts";
 import { fold } from "../../core/text.ts";
@@ -33,8 +34,8 @@ export interface Skill {
   /** Left out of menus, and never proposed. */
   unlisted: boolean;
   tier?: Tier;
-  /** The only tools that it may use. With none named, it has those of any chat turn. */
-  tools: string[];
+  /** The only tools that it may use. Unset, it has those of any chat turn. */
+  tools?: string[];
   /** What it asks for first, unless the request has it. */
   inputs: string[];
   /** What a critic holds its result to: the criteria, or the path of a file of them. */
@@ -51,6 +52,9 @@ export interface Skill {
 const NAME = /^(?=.{1,64}$)[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
 const LONGEST = { description: 1024, compatibility: 500 };
 const INLINE_SHELL = /(?:^|\s)!`[^`]+`|^\s*```!/;
+
+/** The workflows that can run with no context. */
+const STAND_ALONE = ["audit", "catchup", "digest", "distil", "learn", "overview", "reminder", "standup"];
 
 const Fields = z.object({
   name: z.unknown().optional(),
@@ -70,7 +74,7 @@ const settingsFor = (workflows: string[]) =>
     listed: z.union([z.boolean(), z.stringbool()], "Give true or false").optional(),
     tier: foldedOr(z.enum(["fast", "default", "strong"]).optional()),
     triggers: wordList,
-    tools: wordList.transform((names) => names.flatMap((name) => name.split(/\s+/))),
+    tools: wordList.transform((names) => names.flatMap((name) => name.split(/\s+/))).optional(),
     inputs: sentences,
     rubric: sentences,
     "description-zh": z.string().optional(),
@@ -81,7 +85,16 @@ export const commandNameOf = (name: string): string =>
     .replaceAll(/[^\p{L}\p{N}_]+/gu, "-")
     .replaceAll(/^-|-$/g, "");
 
-const COMMANDS = new Set(Object.keys(wordsIn("en", "/", "").commands));
+/** Other names that commands go by. */
+export const ALIASES = new Map([
+  ["start", "help"],
+  ["notes", "note"],
+  ["cancel", "stop"],
+  ["distill", "distil"],
+  ["reminders", "schedules"],
+]);
+
+const COMMANDS = new Set([...Object.keys(wordsIn("en", "/", "").commands), ...ALIASES.keys()]);
 export const isBuiltInCommand = (name: string): boolean => COMMANDS.has(name);
 
 /** Only a skill with no front matter or no description is refused. Whatever else is amiss is a warning. */
@@ -94,7 +107,9 @@ export function skillReader(workflows: string[]): (markdown: MarkdownFile, name:
     if (metadata != null && !isMapping(metadata)) warn([], "metadata must be lines of key: value, and is ignored.");
     const given = isMapping(metadata) ? lowerKeys(metadata) : {};
     for (const [key, value] of Object.entries(given)) {
+      const meant = Object.keys(Settings.shape).find((own) => own !== key && distance(own, key) === 1);
       if (value === null) delete given[key];
+      else if (meant) warn([key], `metadata.${key} is ignored. Did you mean ${meant}?`);
       else if (!(key in Settings.shape) && typeof value === "object")
         warn([key], `metadata.${key} is not plain text, as the format asks.`);
     }
@@ -106,8 +121,12 @@ export function skillReader(workflows: string[]): (markdown: MarkdownFile, name:
     }
     const settings = Settings.parse(given);
     for (const key of ["rubric", "tools"] as const)
-      if (settings.workflow && settings[key].length > 0)
+      if (settings.workflow && settings[key]?.length)
         warn([key], `metadata.${key} is ignored: a workflow has its own tools and checks.`);
+    if (settings.context === "none" && settings.workflow && !STAND_ALONE.includes(settings.workflow)) {
+      warn(["context"], `metadata.context is ignored: ${settings.workflow} needs the chat's context.`);
+      settings.context = "chat";
+    }
     return settings;
   }
 
