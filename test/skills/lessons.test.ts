@@ -281,3 +281,16 @@ it("does not count runs in private for a group's lesson, where the group would s
   expect(await applies(LESSON, team.max, team.max)).toBe(true);
   expect(await team.inGroup(team.lin, "/lessons")).toContain("0 of 5 clean runs");
 });
+
+it("lists one skill's lessons by any of its names, and keeps to that skill after a click", async () => {
+  const { team, learn } = await learning();
+  await learn();
+  await install(team, "release-notes", "Write them.", { metadata: "inputs: The version" });
+  sorts(team, "tone", true);
+  writes(team, "Be polite.");
+  for (const text of ["/release_notes", "2.0", "/wrong rude"]) await team.say(team.max, team.group, text);
+  const [list] = await team.say(team.ira, team.group, "/lessons release_notes");
+  const { text } = await team.click(team.ira, list, "Approve 1");
+  expect(text).toContain("release-notes: Be polite. (on trial");
+  expect(text).not.toContain(LESSON);
+});

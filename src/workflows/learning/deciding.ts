@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Services } from "../../agents/services.ts";
+import { findSkill } from "../../agents/skills/finding.ts";
 import { commandNameOf } from "../../agents/skills/skill.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply } from "../../core/reply.ts";
@@ -31,19 +32,19 @@ const MOST_LISTED = 12;
 const Choice = z.object({
   id: z.string(),
   choice: z.enum(["approve", "reject", "strengthen", "rollBack", "keep"]),
-  /** It was pressed under the list of all lessons. */
-  listed: z.boolean().optional(),
+  /** It was pressed under a list: of this skill's lessons, or with "" of all. */
+  under: z.string().optional(),
 });
 type Choice = z.infer<typeof Choice>["choice"];
 
 const choicesFor = ({ status, relapsed }: Lesson): Choice[] =>
   status === "proposed" ? ["approve", "reject"] : relapsed ? ["strengthen", "rollBack", "keep"] : ["rollBack"];
 
-const buttonsFor = ({ lessons: say }: Words, lesson: Lesson, number?: number): Button[] =>
+const buttonsFor = ({ lessons: say }: Words, lesson: Lesson, number?: number, under?: string): Button[] =>
   choicesFor(lesson).map((choice) => ({
     label: number ? `${say.choices[choice]} ${number}` : say.choices[choice],
     action: LESSON,
-    value: { id: lesson.id, choice, listed: number !== undefined },
+    value: { id: lesson.id, choice, under },
   }));
 
 export const proposalCard = (
@@ -79,8 +80,8 @@ export async function noticeOf(
 }
 
 /** `/lessons`, and the buttons on every card about one. */
-export function lessonList({ runs }: Services): { command: Command; action: Action } {
-  async function list({ tx, audience, words }: Call, skill = ""): Promise<Answer> {
+export function lessonList({ runs, library }: Services): { command: Command; action: Action } {
+  async function list({ tx, audience, words }: Call, skill: string): Promise<Answer> {
     const all = await openLessons(tx, audience, skill ? eq(lessons.skill, skill) : undefined);
     const waiting = (lesson: Lesson): number => Number(lesson.status === "proposed" || lesson.relapsed);
     const shown = all.sort((one, other) => waiting(other) - waiting(one)).slice(0, MOST_LISTED);
@@ -90,7 +91,7 @@ export function lessonList({ runs }: Services): { command: Command; action: Acti
         shown.map((lesson) => ({ ...lesson, toVerify: RUNS_TO_VERIFY })),
         all.length - shown.length,
       ),
-      buttons: shown.map((lesson, index) => buttonsFor(words, lesson, index + 1)),
+      buttons: shown.map((lesson, index) => buttonsFor(words, lesson, index + 1, skill)),
       sources: shown,
     };
   }
@@ -105,11 +106,16 @@ export function lessonList({ runs }: Services): { command: Command; action: Acti
   }
 
   return {
-    command: { name: "lessons", usage: "", run: (call, args) => list(call, commandNameOf(args)) },
+    command: {
+      name: "lessons",
+      usage: "",
+      run: async (call, args) =>
+        list(call, (await findSkill(library, call.tx, call.audience, args))?.name ?? commandNameOf(args)),
+    },
     action: action({
       name: LESSON,
       value: Choice,
-      async press(call, { id, choice, listed }) {
+      async press(call, { id, choice, under }) {
         const { tx, audience, person, origin, words } = call;
         const lesson = await findLesson(tx, audience, id);
         if (!lesson || !choicesFor(lesson).includes(choice)) return { notice: words.turn.buttonGone };
@@ -122,7 +128,12 @@ export function lessonList({ runs }: Services): { command: Command; action: Acti
         if (choice === "strengthen")
           await runs.start("strengthen", id, { id: `strengthen ${origin.event}`, origin, tx });
         await dropNotices(tx, { about: id });
-        return { card: listed ? await list(call) : paragraphs(call.card, words.lessons.decided[choice](person.name)) };
+        return {
+          card:
+            under !== undefined
+              ? await list(call, under)
+              : paragraphs(call.card, words.lessons.decided[choice](person.name)),
+        };
       },
     }),
   };
