@@ -56,6 +56,8 @@ export const READINGS = {
       "/audit",
       "/skills",
       "/lessons",
+      "/usage",
+      "/health",
       "/help all",
       "/meeting-notes",
       "/postmortem the walrus got out",

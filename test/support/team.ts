@@ -89,6 +89,7 @@ export async function startTeam(
     model,
     clock,
     home,
+    url: `http://127.0.0.1:${port}`,
     logLines,
     ira,
     max,

@@ -1,5 +1,7 @@
 import fc from "fast-check";
+import { expect } from "vitest";
 import { MINUTE } from "../../src/core/clock.ts";
+import { linkFor, visit } from "./dashboard.ts";
 import { PLANTINGS, READINGS, RULES } from "./features.ts";
 import { parrot } from "./parrot.ts";
 import { PLATFORMS, startTeam } from "./team.ts";
@@ -9,7 +11,7 @@ const KINDS = ["open", "private", "guest"];
 
 /**
  * Plays a random team's life against the bot, beside a model of who may hear what that shares no code with it.
- * Every request, post and file that follows an action is searched for markers that its audience may not hear.
+ * Every request, post and file that follows an action, and at the end every page of the dashboard, is searched for markers that its audience may not hear.
  */
 export async function explore(seed, steps) {
   const dice = fc.sample(fc.noBias(fc.nat(9999)), { seed, numRuns: steps * 10 + 100 });
@@ -25,7 +27,7 @@ export async function explore(seed, steps) {
   }
   for (const rule of RULES) await team.inPrivate(ira, `/rules add ${rule}`);
   const secrets = [];
-  const result = { leaks: [], heard: 0 };
+  const result = { leaks: [], heard: 0, shown: 0 };
 
   const groupOf = (room) => groups.find((group) => group.room.id === room.id);
   const groupsOf = (person) => groups.filter(({ members }) => members.has(person));
@@ -135,7 +137,33 @@ export async function explore(seed, steps) {
       if (card) then(card);
     });
 
+  /** Besides following links, they try the address of everything that exists. */
+  async function browse(person) {
+    const link = await linkFor(team, person);
+    if (!link) return;
+    const every = (path, sql) => team.query(sql).map((row) => path + encodeURIComponent(Object.values(row)[0]));
+    const guessed = [
+      "memory?q=walrus",
+      "memory?topic=walrus",
+      "runs?show=all",
+      ...every("runs?event=", "select distinct event from model_calls"),
+      ...every("memory?fact=", "select id from facts"),
+      ...every("roundtables?id=", "select id from works"),
+      ...every("skills?name=", "select distinct skill from skill_versions"),
+    ];
+    for (const { url, source, status } of await (await visit(team, person, link)).crawl(guessed.length + 15, guessed)) {
+      expect([200, 404], url).toContain(status);
+      const deeds = [...source.matchAll(/name="deed" value="([\w-]+)/g)].map(([, deed]) =>
+        Buffer.from(deed, "base64url"),
+      );
+      const text = [source.replaceAll(/name="deed" value="[^"]+/g, ""), ...deeds].join();
+      check(url, person, text);
+      result.shown += Number(text.search(MARKER) >= 0);
+    }
+  }
+
   const weighted = "plant plant plant read read read read read read share forget joinOrLeave changeKind".split(" ");
   for (let step = 0; step < steps; step++) await moves[step < 8 ? "plant" : pick(weighted)]();
+  for (const person of [ira, ...people.slice(1 + (seed % 2) * 2).slice(0, 2)]) await browse(person);
   return result;
 }
