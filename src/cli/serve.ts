@@ -2,20 +2,39 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
+import type { DestinationStream } from "pino";
 import { terminalChannel } from "../channels/terminal/index.ts";
+import type { Channel } from "../core/channel.ts";
 import { systemClock as clock } from "../core/clock.ts";
 import { type Bot, startBot } from "./bot.ts";
 import { platformChannels } from "./channels.ts";
 import { createLog } from "./log.ts";
-import type { Settings } from "./settings.ts";
+import type { Env, Settings } from "./settings.ts";
 
 const WELCOME = "This is Samovar's terminal chat. /help shows what it does, and /quit leaves.";
 const NO_MODEL =
-  "No model is set up, so only commands work.\nTo add one, copy .env.example to .env and set OPENAI_API_KEY and SAMOVAR_MODEL.";
+  "No model is set up, so only commands work.\nTo add one, run `samovar setup`, or set OPENAI_API_KEY and SAMOVAR_MODEL in .env.";
+
+/** How whoever started the bot hears from it. */
+export interface Screen {
+  log: DestinationStream;
+  /** Called once the bot is ready. The bot runs meanwhile, and `stopping` aborts when it no longer does. */
+  greet(bot: Bot, channels: Channel[], stopping: AbortSignal): Promise<void>;
+}
+
+const plainScreen = ({ model }: Settings): Screen => ({
+  log: process.stdout,
+  async greet({ pairingCode }) {
+    if (!model.models) console.error(NO_MODEL);
+    // Printed and not logged: logs get collected, and this code makes an owner.
+    if (pairingCode)
+      console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${pairingCode}`);
+  },
+});
 
 /** Runs the configured platforms until a signal comes. */
-export async function serve(settings: Settings): Promise<void> {
-  const deps = { clock, log: createLog(settings, process.stdout) };
+export async function serve(settings: Settings, screen = plainScreen(settings)): Promise<void> {
+  const deps = { clock, log: createLog(settings, screen.log) };
   const stopped = signalled();
   const channels = await platformChannels(settings, deps);
   // A platform that hangs at start-up must not hold up a stop.
@@ -27,18 +46,18 @@ export async function serve(settings: Settings): Promise<void> {
     { channels: channels.map((channel) => `${channel.name} ${channel.handle()}`), home: settings.home },
     "Samovar is ready",
   );
-  if (!settings.model.models) console.error(NO_MODEL);
-  // Printed and not logged: logs get collected, and this code makes an owner.
-  if (bot.pairingCode)
-    console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${bot.pairingCode}`);
   // Otherwise V8 keeps the 30 MB of empty heap that loading grew. Set any earlier, it would slow the loading.
   setFlagsFromString("--optimize-for-size");
-  void stopped.then(() => deps.log.info({}, "Samovar is stopping"));
-  await runUntil(stopped, bot);
+  const stopping = new AbortController();
+  void stopped.then(() => {
+    stopping.abort();
+    deps.log.info({}, "Samovar is stopping");
+  });
+  await runUntil(Promise.all([stopped, screen.greet(bot, channels, stopping.signal)]), bot);
 }
 
 /** Chats in the terminal until the input ends or a signal comes. Only answers go to standard output. */
-export async function chat(settings: Settings, name: string, remarks: string[]): Promise<void> {
+export async function chat(settings: Settings, env: Env, ...remarks: string[]): Promise<void> {
   let greeted = false;
   const log = createLog(settings, {
     write(line) {
@@ -53,7 +72,7 @@ export async function chat(settings: Settings, name: string, remarks: string[]):
   const terminal = {
     input,
     output,
-    name,
+    name: env.USER ?? env.USERNAME ?? "Operator",
     folder: join(settings.home, "files"),
     greet() {
       greeted = true;

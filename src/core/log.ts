@@ -8,3 +8,11 @@ export interface Log {
   error: Write;
   child(fields: Record<string, unknown>): Log;
 }
+
+/** A log that passes its warnings to `warn`, and drops the rest. */
+export function warningsTo(warn: Write): Log {
+  const log: Log = { debug() {}, info() {}, warn, error: warn, child: () => log };
+  return log;
+}
+
+export const NO_LOG = warningsTo(() => {});

@@ -47,8 +47,11 @@ type Embedder = (text: string) => number[] | Refusal | Promise<number[] | Refusa
 type Match = string | RegExp | ((request: ModelRequest) => unknown);
 type Answer = string | Script | ((request: ModelRequest) => string | Script | Promise<string | Script>);
 
-/** An OpenAI-compatible server that refuses what real ones refuse. With an empty `key` it lets anyone in. */
-export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
+/**
+ * An OpenAI-compatible server that refuses what real ones refuse. With an empty `key` it lets anyone in, and
+ * with no `listed` models it has no list.
+ */
+export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63", listed = [] as string[] } = {}) {
   const requests: ModelRequest[] = [];
   const transcriptions: { model: string; name: string; mime: string; bytes: Uint8Array }[] = [];
   const rules: { match: Match; answer: Answer; times: number }[] = [];
@@ -108,11 +111,18 @@ export async function fakeModel({ key = "sk-fake-5f2c9a71d04e8b63" } = {}) {
     sendJson(response, 200, { object: "list", model, data, usage: { prompt_tokens: tokens, total_tokens: tokens } });
   }
 
+  async function list(_: Buffer, headers: IncomingHttpHeaders, response: ServerResponse) {
+    const refusal = wrongKey(headers);
+    if (refusal) return refuse(response, refusal);
+    sendJson(response, 200, { object: "list", data: listed.map((id) => ({ id, object: "model" })) });
+  }
+
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
     const handle = {
       "POST /v1/chat/completions": chat,
       "POST /v1/audio/transcriptions": transcribe,
       "POST /v1/embeddings": embed,
+      "GET /v1/models": listed.length > 0 && list,
     }[`${incoming.method} ${incoming.url}`];
     if (!handle) return refuse(response, { status: 404, message: `Invalid URL (${incoming.url})` });
     await handle(await buffer(incoming), incoming.headers, response);

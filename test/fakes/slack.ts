@@ -210,6 +210,10 @@ export async function fakeSlack({ http = false }: { http?: boolean } = {}) {
     /** Resolves once events can reach the bot. */
     connected: wire.connected,
     unacknowledged: wire.unacknowledged,
+    /** The scopes that Slack says the bot token has. */
+    scopes: api.scopes,
+    /** How many sockets the bot has opened so far. */
+    socketsOpened: wire.socketsOpened,
     /** Every Web API call so far. */
     calls: api.calls,
     /** Like `fail`, for any Web API method in any room. */

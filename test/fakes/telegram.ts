@@ -54,6 +54,10 @@ export async function fakeTelegram(options: { webhook?: boolean; privacyMode?: b
     calls: server.calls,
     /** The registered menus by language code. The default one is under "". */
     commands: world.commands,
+    /** As with /setprivacy at BotFather. */
+    setPrivacyMode(on: boolean) {
+      world.privacyMode = on;
+    },
     /** Resolves when a long poll is waiting. */
     polling: delivery.polling,
     /** While on, polls get the 409 that a second poller causes. */

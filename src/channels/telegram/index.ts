@@ -20,13 +20,14 @@ interface Settings {
   webhook?: Webhook;
 }
 
+export const API_ROOT = "https://api.telegram.org";
 const CALL_SECONDS = 30;
 /** Start-up waits for this call. */
 const CONNECT_SECONDS = 10;
 const NEVER_SEEN = /(user|member) not found|PARTICIPANT_ID_INVALID/i;
 
 export function telegramChannel(settings: Settings, { clock, log }: { clock: Clock; log: Log }): Channel {
-  const { token, apiRoot = "https://api.telegram.org", webhook } = settings;
+  const { token, apiRoot = API_ROOT, webhook } = settings;
   const account = { token, apiRoot: apiRoot.replace(/\/+$/, "") };
   const api = newClient(account, CALL_SECONDS);
   let me: Me | undefined;
@@ -72,7 +73,7 @@ export function telegramChannel(settings: Settings, { clock, log }: { clock: Clo
   return channel;
 }
 
-function check({ apiRoot, webhook }: Settings): void {
+export function check({ apiRoot, webhook }: Settings): void {
   if (apiRoot !== undefined && !(/^https?:\/\//.test(apiRoot) && URL.canParse(apiRoot))) {
     throw new SetupError("TELEGRAM_API_ROOT is not an http or https address. Correct it, or leave it unset.");
   }

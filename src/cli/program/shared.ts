@@ -3,8 +3,19 @@ import { SetupError } from "../../core/errors.ts";
 import { redactor } from "../../core/redact.ts";
 import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
 
-/** Runs a command with the settings, and ends the process with it: a platform's library may hold sockets open. */
-export async function withSettings(command: (settings: Settings, env: Env) => Promise<void>): Promise<void> {
+/** Names secrets to keep out of whatever the process dies of. */
+export type Hide = (secrets: string[]) => void;
+
+export const withSettings = (command: (settings: Settings, env: Env) => Promise<void>): Promise<void> =>
+  toTheEnd((hide) => {
+    const env = readEnv(process.cwd(), process.env);
+    const settings = readSettings(env);
+    hide(settings.secrets);
+    return command(settings, env);
+  });
+
+/** Runs a command, and ends the process with it: a platform's library may hold sockets open. */
+export async function toTheEnd(command: (hide: Hide) => Promise<void>): Promise<void> {
   let redact = redactor([]);
   const die = (error: unknown): void => {
     console.error(
@@ -16,10 +27,9 @@ export async function withSettings(command: (settings: Settings, env: Env) => Pr
   // The reader has had enough, as in `samovar chat | head -1`.
   process.stdout.on("error", (error: NodeJS.ErrnoException) => (error.code === "EPIPE" ? process.exit(1) : die(error)));
   try {
-    const env = readEnv(process.cwd(), process.env);
-    const settings = readSettings(env);
-    redact = redactor(settings.secrets);
-    await command(settings, env);
+    await command((secrets) => {
+      redact = redactor(secrets);
+    });
     process.stdout.write("", () => process.exit());
   } catch (error) {
     die(error);

@@ -10,11 +10,15 @@ interface Fault {
   times: number;
 }
 
+const SCOPES = `app_mentions:read channels:history channels:read chat:write commands files:read files:write
+  groups:history groups:read im:history im:read im:write mpim:history mpim:read reactions:read users:read`.split(/\s+/);
+
 /** Slack's HTTP side: tokens, files, and the failures that a test has ordered. */
 export function webApi(slack: Workspace, origin: string, methods: Record<string, (args: Args) => Json>) {
   const calls: { method: string; args: Args }[] = [];
   const downloads: string[] = [];
   const faults: Fault[] = [];
+  const scopes = new Set(SCOPES);
   const stalls = new Map<string, Promise<void>>();
 
   function answer(method: string, token: string | undefined, args: Args): Json {
@@ -47,6 +51,7 @@ export function webApi(slack: Workspace, origin: string, methods: Record<string,
       return response.writeHead(429, { "retry-after": fault.retryAfter }).end('{"ok":false,"error":"ratelimited"}');
     }
     const body = JSON.stringify(answer(method, token, args));
+    if (token === SECRETS.bot) response.setHeader("x-oauth-scopes", [...scopes].join(","));
     return response.writeHead(200, { "content-type": "application/json" }).end(body);
   }
 
@@ -79,5 +84,5 @@ export function webApi(slack: Workspace, origin: string, methods: Record<string,
     return release;
   }
 
-  return { serve, stall, calls, downloads, faults };
+  return { serve, stall, calls, downloads, faults, scopes };
 }

@@ -30,6 +30,7 @@ export function signed(body: string, secret = SECRETS.signing, time = Date.now()
 export function courier(server: Server, http: boolean) {
   const sockets = new WebSocketServer({ server, path: "/link" });
   const pending = new Map<string, Parcel>();
+  let opened = 0;
   const state = { socket: undefined, url: undefined, silent: false, down: false, closed: false, posting: false };
 
   function settle(parcel: Parcel | undefined, answer?: { text?: string }) {
@@ -37,6 +38,7 @@ export function courier(server: Server, http: boolean) {
   }
 
   sockets.on("connection", (socket) => {
+    opened++;
     if (state.down) return socket.terminate();
     Object.assign(state, { socket, silent: false });
     socket.on("error", () => {});
@@ -103,6 +105,7 @@ export function courier(server: Server, http: boolean) {
   }
 
   return {
+    socketsOpened: () => opened,
     send(envelope: Envelope) {
       if (state.silent) return;
       const id = randomUUID();

@@ -18,7 +18,7 @@ export function newDelivery() {
   let nextId = 500_000;
   let allowed: string[] = [];
   let waiting: { end(error?: ApiError): void } | undefined;
-  let webhook: { path: string; secret?: string } | undefined;
+  let webhook: { url: string; path: string; secret?: string; error?: string } | undefined;
   let listener: string | undefined;
   let [conflict, held, pushing] = [false, false, false];
 
@@ -53,7 +53,10 @@ export function newDelivery() {
     while (webhook && listener && !held && pending.length > 0) {
       const [update] = pending;
       if (await post(listener + webhook.path, webhook.secret, update)) keep(pending.filter((each) => each !== update));
-      else await sleep(25);
+      else {
+        if (webhook) webhook.error = "Connection refused";
+        await sleep(25);
+      }
     }
     pushing = false;
   }
@@ -107,11 +110,17 @@ export function newDelivery() {
           throw new Violation("secret token contains unallowed characters");
         if (drop_pending_updates) keep([]);
         allowed = allowed_updates;
-        webhook = { path: new URL(url).pathname, secret: secret_token };
+        webhook = { url, path: new URL(url).pathname, secret: secret_token };
         waiting?.end(new ApiError(409, "Conflict: terminated by setWebhook request"));
         void pushToWebhook();
         return true;
       },
+      getWebhookInfo: () => ({
+        url: webhook?.url ?? "",
+        has_custom_certificate: false,
+        pending_update_count: pending.length,
+        last_error_message: webhook?.error,
+      }),
       deleteWebhook({ drop_pending_updates }) {
         if (drop_pending_updates) keep([]);
         webhook = undefined;
