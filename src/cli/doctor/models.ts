@@ -4,8 +4,9 @@ import { systemClock as clock } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import { probe } from "../../model/probe.ts";
 import { examine } from "../../store/examine.ts";
-import { openSqlite, type Store } from "../../store/sqlite.ts";
+import { openSqlite } from "../../store/sqlite.ts";
 import type { Settings } from "../settings.ts";
+import { inScratch } from "./scratch.ts";
 
 /** Tries each model that the settings name for chat or for embeddings, once. */
 export async function checkModels({ home, model, budget }: Settings): Promise<Finding[]> {
@@ -14,24 +15,26 @@ export async function checkModels({ home, model, budget }: Settings): Promise<Fi
   const findings = main ? [] : [warning("No model is set up, so only commands work.", "Run `samovar setup`.")];
   if (!main && !model.embedding) return findings;
 
-  const { db, close } = openLedger(home);
-  try {
-    for (const target of targets.values())
-      findings.push(...(await probe(model, target, "chat", { db, clock, budget })));
-    if (model.embedding) findings.push(...(await probe(model, model.embedding, "embedding", { db, clock, budget })));
-    return findings;
-  } finally {
-    await close();
+  async function chargedTo(folder: string): Promise<Finding[]> {
+    const { db, close } = openSqlite(join(folder, "samovar.db"), { hurried: true });
+    const books = { db, clock, budget };
+    try {
+      for (const target of targets.values()) findings.push(...(await probe(model, target, "chat", books)));
+      if (model.embedding) findings.push(...(await probe(model, model.embedding, "embedding", books)));
+      return findings;
+    } finally {
+      await close();
+    }
   }
+  // The bot's budgets hold for these calls too, but a database is never made, migrated or mended for them.
+  return hasLedger(home) ? chargedTo(home) : inScratch(chargedTo);
 }
 
-/** The bot's own, so that its budgets hold. A database that would have to be made, migrated or mended is left alone. */
-function openLedger(home: string): Store {
+function hasLedger(home: string): boolean {
   try {
-    if (examine(home, { forDamage: true })?.format === "current")
-      return openSqlite(join(home, "samovar.db"), { hurried: true });
+    return examine(home, { forDamage: true })?.format === "current";
   } catch (error) {
-    if (!(error instanceof SetupError)) throw error;
+    if (error instanceof SetupError) return false;
+    throw error;
   }
-  return openSqlite(":memory:");
 }

@@ -1,5 +1,3 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Finding, failure, note, ok, warning } from "../../core/checkup.ts";
 import { systemClock as clock } from "../../core/clock.ts";
@@ -10,18 +8,16 @@ import type { McpSettings, Server } from "../../tools/mcp/settings.ts";
 import { runSandboxed } from "../../tools/workspace/sandbox.ts";
 import { workspaces } from "../../tools/workspace/workspace.ts";
 import { counted } from "../counted.ts";
+import { inScratch } from "./scratch.ts";
 
 /** Only a warning: the bot does all else without one. */
 export async function checkSandbox(): Promise<Finding[]> {
-  const scratch = await mkdtemp(join(tmpdir(), "samovar-doctor-"));
-  try {
-    const outcome = await runSandboxed(workspaces(join(scratch, "workspaces")).open("doctor"), "touch probe");
-    if (outcome.ran && outcome.exit === 0) return [ok("A command ran in the sandbox.")];
-    const why = outcome.ran ? `It ended with status ${outcome.exit}: ${outcome.output}` : outcome.why;
-    return [warning(`The bot cannot run commands or a sprint's tests. ${why}`, "Set it up as docs/sandbox.md says.")];
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  const outcome = await inScratch((folder) =>
+    runSandboxed(workspaces(join(folder, "workspaces")).open("doctor"), "touch probe"),
+  );
+  if (outcome.ran && outcome.exit === 0) return [ok("A command ran in the sandbox.")];
+  const why = outcome.ran ? `It ended with status ${outcome.exit}: ${outcome.output}` : outcome.why;
+  return [warning(`The bot cannot run commands or a sprint's tests. ${why}`, "Set it up as docs/sandbox.md says.")];
 }
 
 export async function checkMcp({ servers, secrets }: McpSettings): Promise<Finding[]> {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
+import type { Env, Settings } from "../settings.ts";
 import { atTerminal, declinedMark } from "../setup/first-start.ts";
 import { type Hide, toTheEnd, withSettings } from "./shared.ts";
 
@@ -10,10 +10,7 @@ const NO_PLATFORM =
 const chat = async (settings: Settings, env: Env, ...remarks: string[]): Promise<void> =>
   (await import("../serve.ts")).chat(settings, env, ...remarks);
 
-async function start(hide: Hide): Promise<void> {
-  const env = readEnv(process.cwd(), process.env);
-  const settings = readSettings(env);
-  hide(settings.secrets);
+async function start(settings: Settings, env: Env, hide: Hide): Promise<void> {
   if (settings.telegram || settings.slack) return (await import("../serve.ts")).serve(settings);
   if (!settings.model.models && atTerminal() && !existsSync(declinedMark(settings.home))) {
     const { wantsSetup, setup } = await import("../setup/setup.ts");
@@ -27,12 +24,12 @@ export function runningCommands(program: Command): void {
   program
     .command("start")
     .description("run every configured channel; with none, the terminal chat")
-    .action(() => toTheEnd(start));
+    .action(() => withSettings(start));
 
   program
     .command("chat")
     .description("chat in the terminal, or answer the lines of a pipe")
-    .action(() => withSettings(chat));
+    .action(() => withSettings((settings, env) => chat(settings, env)));
 
   program
     .command("setup")

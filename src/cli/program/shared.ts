@@ -6,12 +6,12 @@ import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
 /** Names secrets to keep out of whatever the process dies of. */
 export type Hide = (secrets: string[]) => void;
 
-export const withSettings = (command: (settings: Settings, env: Env) => Promise<void>): Promise<void> =>
+export const withSettings = (command: (settings: Settings, env: Env, hide: Hide) => Promise<void>): Promise<void> =>
   toTheEnd((hide) => {
     const env = readEnv(process.cwd(), process.env);
     const settings = readSettings(env);
     hide(settings.secrets);
-    return command(settings, env);
+    return command(settings, env, hide);
   });
 
 /** Runs a command, and ends the process with it: a platform's library may hold sockets open. */
