@@ -12,8 +12,9 @@ function run(command) {
 }
 
 const sources = readdirSync("src", { recursive: true }).map((file) => join("src", file));
-const stale = Math.max(...sources.map(changedAt)) > changedAt("dist/cli/main.js");
+const isStale = () => Math.max(...sources.map(changedAt)) > changedAt("dist/cli/main.js");
 const installed = changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
 
-if (!installed || (stale && !existsSync("node_modules/esbuild"))) run("npm ci --include=dev");
-if (stale) run("npm run --silent build");
+if (!installed || (isStale() && !existsSync("node_modules/esbuild"))) run("npm ci --include=dev");
+// Installing builds too, unless npm is set to ignore scripts.
+if (isStale()) run("npm run --silent build");

@@ -1,9 +1,10 @@
 export type { Skill } from "./skills/skill.ts";
 
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Clock } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
+import { makeFolder, PRIVATE } from "../core/files.ts";
 import type { Log } from "../core/log.ts";
 import { SHIPPED } from "../core/package.ts";
 import { addFileVersion } from "../memory/learning/versions.ts";
@@ -123,9 +124,9 @@ export async function loadLibrary(
     save(path, text) {
       const file = join(home, path);
       if (text === undefined && !existsSync(file)) return false;
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       if (text === undefined) rmSync(file);
-      else writeFileSync(file, text);
+      else writeFileSync(file, text, { mode: PRIVATE.file });
       // Two writes of one size can fall within one tick of the file system's clock.
       const known = own.get(file);
       if (known) known.stamp = "";

@@ -17,7 +17,9 @@ import { messages } from "../store/schema/memory.ts";
 import { chats, values } from "../store/schema/people.ts";
 import { runs as runRows } from "../store/schema/runs.ts";
 import { writeValue } from "../store/values.ts";
+import { noteForgotten } from "./forgetting-again.ts";
 import { closeSoon } from "./sessions.ts";
+import { expireTraces } from "./traces.ts";
 
 /** Longer than a step that was reading the text at that moment can take to record it. */
 const SECOND_LOOK = 15 * MINUTE;
@@ -25,7 +27,7 @@ const BATCH = 500;
 
 /** Erases something for good, and then says so in place of the reply under `key`, if there is one. */
 export const forget =
-  (equipped: Equipped): Workflow<{ what: Forgetting; key?: string }> =>
+  (equipped: Equipped, home: string): Workflow<{ what: Forgetting; key?: string }> =>
   async (run, { what, key }) => {
     const { db, clock, runs, voices } = equipped;
     const { event, chat } = run.origin;
@@ -38,6 +40,15 @@ export const forget =
             const gone = await erase({ tx, now: clock.now(), timeZone }, runs, seeds, { event, key });
             for (const session of gone.sessions) await closeSoon(equipped, tx, session, event);
             await doom(tx, gone.workspaces);
+            const named = "person" in what ? { accounts: await accountsOf(tx, what.person) } : seeds;
+            await noteForgotten(tx, home, {
+              id: run.id,
+              time: clock.now(),
+              event,
+              key,
+              what: named,
+              places: gone.places,
+            });
           },
           { synced: true },
         ),
@@ -64,9 +75,9 @@ export const forget =
     await sweep({ ...seeds, since: again - SECOND_LOOK - DAY });
   };
 
-/** Deletes the old talk, and the records of work on it, of every chat that keeps its talk only so long. */
+/** Deletes the old talk, and the records of work on it, of every chat that keeps its talk only so long. Then old traces. */
 export const retain =
-  (equipped: Equipped): Workflow<null> =>
+  (equipped: Equipped, traceDays: number): Workflow<null> =>
   (run) =>
     run.step(
       "delete old talk",
@@ -89,7 +100,8 @@ export const retain =
         );
         await db.delete(occurrences).where(lt(occurrences.firedAt, clock.now() - 400 * DAY));
         await db.delete(firings).where(lt(firings.time, clock.now() - 30 * DAY));
-        if (limited.length > 0) await scrub(equipped);
+        const expired = await expireTraces(equipped, clock.now() - traceDays * DAY);
+        if (limited.length > 0 || expired > 0) await scrub(equipped);
       },
       { retries: 3 },
     );

@@ -30,7 +30,12 @@ export async function keepSession(
 }
 
 /** Runs a session's stop hooks now, also if they have run before, as when its log has been erased. */
-export async function closeSoon({ runs, clock }: Services, tx: Db, id: string, event: string): Promise<void> {
+export async function closeSoon(
+  { runs, clock }: Pick<Services, "runs" | "clock">,
+  tx: Db,
+  id: string,
+  event: string,
+): Promise<void> {
   const session = await sessions.reopenSession(tx, id);
   if (!session) return;
   const origin = { event, chat: session.chat, person: session.person, session: id, background: true };

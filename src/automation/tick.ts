@@ -19,6 +19,7 @@ export function startTicker(services: Services, driven: boolean): Ticker {
   let last: Promise<unknown> = Promise.resolve();
   function tick(): Promise<void> {
     const looked = last.then(async () => {
+      if (services.db.outage()) return;
       await services.library.refresh(services.db);
       await fireDue(services, upSince);
       await showToRules(services);

@@ -1,17 +1,13 @@
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { and, eq, inArray } from "drizzle-orm";
 import type { Services } from "../agents/services.ts";
 import { DAY, HOUR } from "../core/clock.ts";
-import { dayOf, instantAt, wallAt } from "../core/time.ts";
+import { instantAt, wallAt } from "../core/time.ts";
 import type { Workflow } from "../runs/port.ts";
 import { recordCause } from "../store/causes.ts";
 import type { Db } from "../store/db.ts";
 import { schedules } from "../store/schema/automation.ts";
 import { facts } from "../store/schema/knowledge.ts";
 import { chats } from "../store/schema/people.ts";
-
-const BACKUPS_KEPT = 7;
 
 /** By the name of each one's workflow. Retention comes before the backup, so that the backup does not keep what it deleted. */
 const UPKEEP = [
@@ -68,9 +64,4 @@ export const weeklyAudit =
 export const dailyBackup =
   ({ clock }: Services, home: string): Workflow<null> =>
   (run) =>
-    run.step("back up", async () => {
-      const folder = join(home, "backups");
-      await (await import("../store/backup.ts")).backUp(home, join(folder, `samovar-${dayOf(clock.now(), "UTC")}.db`));
-      const ours = readdirSync(folder).filter((name) => /^samovar-[\d-]{10}\.db$/.test(name));
-      for (const name of ours.sort().slice(0, -BACKUPS_KEPT)) rmSync(join(folder, name));
-    });
+    run.step("back up", async () => (await import("../store/copies.ts")).backUpDaily(home, clock.now()));

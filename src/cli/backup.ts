@@ -1,9 +1,23 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { forgetAgain } from "../automation/forgetting-again.ts";
+import { systemClock as clock } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
-import { backUp, restore } from "../store/backup.ts";
+import { redactor } from "../core/redact.ts";
+import { SqliteEngine } from "../runs/sqlite/engine.ts";
+import { backUp } from "../store/backup.ts";
+import { ASIDE_DAYS } from "../store/copies.ts";
+import { LEDGER } from "../store/forgotten.ts";
+import { restore } from "../store/restore.ts";
+import { databaseIn } from "../store/sqlite.ts";
+import { counted } from "./counted.ts";
+import { inFolder } from "./folder.ts";
+import { createLog } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
 export async function backupTo({ home }: Settings, file: string): Promise<void> {
+  if (!file.trim() || file.endsWith("/") || (existsSync(file) && statSync(file).isDirectory()))
+    throw new SetupError(`A backup is one file. Give it a name, such as ${join(file.trim(), "copy.db")}.`);
   if (existsSync(file)) throw new SetupError(`${file} exists already. Name a file that does not.`);
   await backUp(home, file).catch((error) => {
     throw error instanceof SetupError ? error : new SetupError(`${file} could not be written (${messageOf(error)}).`);
@@ -13,7 +27,32 @@ export async function backupTo({ home }: Settings, file: string): Promise<void> 
   );
 }
 
-export async function restoreFrom({ home }: Settings, file: string): Promise<void> {
-  const aside = await restore(file, home, Date.now());
-  console.log(`Restored into ${home}.${aside ? ` What was there is now in ${aside}.` : ""}`);
+export async function restoreFrom(settings: Settings, file: string): Promise<void> {
+  const { home, defaults, secrets } = settings;
+  const log = createLog(settings, process.stderr);
+  const { aside, forgottenAgain, unreadable } = await inFolder(home, () => {
+    refuseUnlessOwner(databaseIn(home));
+    return restore(file, home, clock.now(), (db, entries) => {
+      // It is never begun: the runs that forgetting starts wait for the bot.
+      const runs = new SqliteEngine({ db, clock, log, redact: redactor(secrets) });
+      return forgetAgain({ db, runs, clock }, entries, defaults.timeZone);
+    });
+  });
+  console.log(`Restored into ${home}.`);
+  if (forgottenAgain > 0)
+    console.log(`Forgot again what was forgotten since the backup: ${counted(forgottenAgain, "request")}.`);
+  if (aside) console.log(`What was there is now in ${aside}, and is deleted after ${ASIDE_DAYS} days.`);
+  if (unreadable > 0)
+    console.error(
+      `Could not read ${counted(unreadable, "line")} of ${join(home, LEDGER)}, so something that was forgotten may be back.`,
+    );
+}
+
+/** Under sudo, the restored files would be root's, and closed to the bot. */
+function refuseUnlessOwner(database: string): void {
+  const owner = statSync(database, { throwIfNoEntry: false })?.uid;
+  if (owner !== undefined && process.getuid && owner !== process.getuid())
+    throw new SetupError(
+      `${database} belongs to another user. Restore as that user: sudo -u '#${owner}' samovar restore …`,
+    );
 }

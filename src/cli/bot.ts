@@ -48,7 +48,7 @@ export async function startBot(
   { clock, log, ...extras }: { clock: Clock; log: Log } & Extras,
 ): Promise<Bot> {
   await Promise.all(channelList.map((channel) => connect(channel, log)));
-  const { store, unlock } = openFolder(settings.home);
+  const { store, unlock } = await openFolder(settings.home, clock, log);
   const { db } = store;
 
   const channels = new Map(channelList.map((channel) => [channel.name, channel]));
@@ -76,6 +76,7 @@ export async function startBot(
   await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
   const code = await pairingCode(db);
+  store.outlastOutages({ clock, log, work: runs });
   await outbox.sender.begin();
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);

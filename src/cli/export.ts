@@ -7,8 +7,8 @@ import { type Audience, audienceAsLastKnown, OPERATOR } from "../people/audience
 import { findChat } from "../people/directory.ts";
 import { presentId } from "../people/moving.ts";
 import type { Db } from "../store/db.ts";
-import { openSqlite } from "../store/sqlite.ts";
 import { counted } from "./counted.ts";
+import { openBeside } from "./folder.ts";
 import type { Settings } from "./settings.ts";
 
 /** `samovar export`. It takes no lock, so it runs beside the bot. */
@@ -16,7 +16,7 @@ export async function exportTo(settings: Settings, folder: string, { chat }: { c
   const file = join(settings.home, "samovar.db");
   if (!existsSync(file))
     throw new SetupError(`${settings.home} holds no memory yet. Set SAMOVAR_HOME to the bot's data folder.`);
-  const { db, close } = openSqlite(file);
+  const { db, close } = await openBeside(settings.home);
   try {
     const audience = chat === undefined ? OPERATOR : await audienceOf(db, chat);
     const { counts, kept } = await writeExport(db, audience, folder, {

@@ -1,16 +1,15 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import { systemClock as clock } from "../core/clock.ts";
-import { messageOf, SetupError } from "../core/errors.ts";
 import { redactor } from "../core/redact.ts";
 import type { DateHabits } from "../memory/import/dates.ts";
 import { openExport } from "../memory/import/formats.ts";
 import { type Imported, importEntries } from "../memory/import/import.ts";
 import type { BadRecord } from "../memory/import/past.ts";
 import { knownChats } from "../memory/import/rows.ts";
-import { openSqlite, type Store } from "../store/sqlite.ts";
 import { counted } from "./counted.ts";
+import { openBeside } from "./folder.ts";
 import { offerDistilling } from "./offer.ts";
 import type { Settings } from "./settings.ts";
 
@@ -26,7 +25,7 @@ export async function importPath(
   options: { dates?: DateHabits["dateOrder"] },
 ): Promise<void> {
   const found = await openExport(path);
-  const store = openStore(settings.home);
+  const store = await openBeside(settings.home, { bulk: true });
   const redact = redactor(settings.secrets);
   const remarks = new Set<string>();
   const bar = new SingleBar({
@@ -81,18 +80,6 @@ function botRunsIn(home: string): boolean {
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {
     return error instanceof Error && "code" in error && error.code === "EPERM";
-  }
-}
-
-function openStore(home: string): Store {
-  try {
-    mkdirSync(home, { recursive: true, mode: 0o700 });
-    return openSqlite(join(home, "samovar.db"), { bulk: true });
-  } catch (error) {
-    if (error instanceof SetupError) throw error;
-    throw new SetupError(
-      `The data folder ${home} cannot be used (${messageOf(error)}). Set SAMOVAR_HOME to a folder that this user can write.`,
-    );
   }
 }
 

@@ -12,7 +12,7 @@ import { groupsCalled } from "../people/lookup.ts";
 import { presentId } from "../people/moving.ts";
 import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
-import { openSqlite } from "../store/sqlite.ts";
+import { openBeside } from "./folder.ts";
 import type { Settings } from "./settings.ts";
 
 interface Options {
@@ -29,7 +29,7 @@ export async function search(settings: Settings, query: string | undefined, opti
       `There is no database in ${settings.home}. Import something, or set SAMOVAR_HOME to the bot's data folder.`,
     );
   }
-  const { db, close } = openSqlite(file, { hurried: true });
+  const { db, close } = await openBeside(settings.home, { hurried: true });
   try {
     const chat = options.chat === undefined ? undefined : await chatCalled(db, options.chat);
     const vectorOf = settings.model.embedding && (await embedder(settings, db, chat?.id ?? "terminal:you"));

@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { terminalChannel } from "../channels/terminal/index.ts";
 import { systemClock as clock } from "../core/clock.ts";
+import { PRIVATE } from "../core/files.ts";
 import { type Bot, startBot } from "./bot.ts";
 import { platformChannels } from "./channels.ts";
 import { createLog } from "./log.ts";
@@ -42,10 +43,15 @@ export async function chat(settings: Settings, name: string, remarks: string[]):
   let greeted = false;
   const log = createLog(settings, {
     write(line) {
-      appendFileSync(join(settings.home, "samovar.log"), line);
-      // What is wrong with the set-up must not wait for someone to open the log.
-      const { level, msg, file, problem }: Record<string, string> = greeted ? {} : JSON.parse(line);
-      if (level === "warn") console.error(`${[msg, file, problem].filter(Boolean).join(": ")}\n`);
+      try {
+        appendFileSync(join(settings.home, "samovar.log"), line, { mode: PRIVATE.file });
+      } catch {
+        // A full disk costs this line, and must not end the chat.
+      }
+      // What is wrong with the set-up or the disk must not wait for someone to open the log.
+      const { level, msg, file, problem }: Record<string, string> = JSON.parse(line);
+      if (level === "error" || (level === "warn" && !greeted))
+        console.error(`${[msg, file, problem].filter(Boolean).join(": ")}\n`);
     },
   });
   const stopped = signalled();

@@ -191,7 +191,7 @@ export function wire(
   const readPage: ReadPage = (url, signal) => fetchPage(url, settings.web, { signal, lookup: extras.lookup });
   return {
     gateway,
-    workflows: { ...workflowsOf(gateway, readPage, settings.home), session: sessions.watch },
+    workflows: { ...workflowsOf(gateway, readPage, settings), session: sessions.watch },
     onBadEnd,
   };
 }

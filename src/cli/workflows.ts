@@ -37,6 +37,7 @@ import { roundtable } from "../workflows/roundtable/roundtable.ts";
 import { publication, revision } from "../workflows/sprint/afterwards.ts";
 import { sprint } from "../workflows/sprint/sprint.ts";
 import { standup, standupUpdate } from "../workflows/standup.ts";
+import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
 const FOR_SKILLS: Record<string, (gateway: Gateway, readPage: ReadPage) => Workflow> = {
@@ -49,11 +50,15 @@ const FOR_SKILLS: Record<string, (gateway: Gateway, readPage: ReadPage) => Workf
 export const SKILL_WORKFLOWS = Object.keys(FOR_SKILLS);
 
 /** These names are stored with every run. See `Workflow` before changing a workflow's steps. */
-export function workflowsOf(gateway: Gateway, readPage: ReadPage, home: string): Record<string, Workflow> {
+export function workflowsOf(
+  gateway: Gateway,
+  readPage: ReadPage,
+  { home, traceDays }: Settings,
+): Record<string, Workflow> {
   const makers: typeof FOR_SKILLS = {
     ...FOR_SKILLS,
     ...{ turn, task: taskRun, command: commandTurn, click: clickTurn, held: heldTurn, consider, welcome },
-    ...{ compare, past: fetchPast, forget, retain },
+    ...{ compare, past: fetchPast },
     ...{ question, briefing, reflect, strengthen, "draft-skill": draftSkill, "standup-update": standupUpdate },
     ...{ round: anotherRound, assignment, revision, publication },
     ...{
@@ -63,6 +68,8 @@ export function workflowsOf(gateway: Gateway, readPage: ReadPage, home: string):
       "weekly-audit": weeklyAudit,
       "daily-notices": dailyNotices,
     },
+    forget: () => forget(gateway, home),
+    retain: () => retain(gateway, traceDays),
     backup: () => dailyBackup(gateway, home),
   };
   return {

@@ -11,6 +11,10 @@ export class Activity<T> {
     return [...this.#entries.values()];
   }
 
+  entries(): [string, T][] {
+    return [...this.#entries];
+  }
+
   begin(name: string, entry: T): void {
     this.#entries.set(name, entry);
   }

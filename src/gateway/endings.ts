@@ -35,7 +35,7 @@ export function endings(services: Services): {
     name: "retry",
     value: z.object({ run: z.string() }),
     async press({ tx, words }, { run }) {
-      if (!(await runs.retry(run, tx))) return { notice: words.turn.buttonGone };
+      if (!(await runs.retry(run, tx))) return { notice: words.turn.recordGone };
       await outbox.revise(tx, run, words.turn.retrying, { draft: true });
       return {};
     },

@@ -2,10 +2,11 @@ import { and, desc, eq, inArray, lt, ne } from "drizzle-orm";
 import type { Services } from "../agents/services.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
+import type { Source } from "../core/source.ts";
 import { clip } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import { factsAmong } from "../memory/facts/facts.ts";
-import { answerId } from "../memory/history.ts";
+import { answerId, sourceOf } from "../memory/history.ts";
 import { costOf } from "../model/cost.ts";
 import { heard } from "../people/audience.ts";
 import type { Call, Command } from "../people/call.ts";
@@ -39,12 +40,14 @@ export const whyCommand = (services: Services): Command => ({
       .from(sources)
       .where(eq(sources.item, answerId(event.id)));
     const drawnOn = new Set(answered.flatMap((source) => source.ids).filter((id) => id !== event.id));
-    return paragraphs(
+    const listed = answered.length > 0 ? await listSources(call, [...drawnOn]) : undefined;
+    const text = paragraphs(
       said && words.why.about(said.authorName, glimpse(said.text)),
       reason,
-      answered.length > 0 && (await listSources(call, [...drawnOn])),
+      listed?.text,
       words.why.cost(await costOf(tx, event.id)),
     );
+    return { ...text, sources: [...(said ? [sourceOf(said)] : []), ...(listed?.sources ?? [])] };
   },
 });
 
@@ -72,8 +75,11 @@ async function eventMeant(
 }
 
 /** Only what this audience may still hear is named. */
-async function listSources({ tx, audience, words, timeZone }: Call, ids: string[]): Promise<Text> {
-  if (ids.length === 0) return words.why.noSources;
+async function listSources(
+  { tx, audience, words, timeZone }: Call,
+  ids: string[],
+): Promise<{ text: Text; sources: Source[] }> {
+  if (ids.length === 0) return { text: words.why.noSources, sources: [] };
   const fromNotes = await tx
     .select()
     .from(notes)
@@ -85,12 +91,12 @@ async function listSources({ tx, audience, words, timeZone }: Call, ids: string[
     .where(and(inArray(messages.id, ids), ne(messages.authorName, ""), heard(messages.id, messages.chat)))
     .orderBy(desc(messages.id))
     .all(audience);
+  const fromFacts = await factsAmong(tx, audience, ids);
   const listed = [
-    ...(await factsAmong(tx, audience, ids)).map(
-      (fact) => md`${fact.speakerName}, ${stamp(fact.time, timeZone)}: “${glimpse(fact.text)}”`,
-    ),
+    ...fromFacts.map((fact) => md`${fact.speakerName}, ${stamp(fact.time, timeZone)}: “${glimpse(fact.text)}”`),
     ...fromNotes.map((note) => words.why.note(note.topic)),
     ...fromTalk.map((said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text)}”`),
   ].slice(0, MOST_LISTED);
-  return words.why.sources(listed, ids.length - listed.length);
+  const sources = [...fromFacts, ...fromNotes, ...fromTalk.map(sourceOf)].slice(0, MOST_LISTED);
+  return { text: words.why.sources(listed, ids.length - listed.length), sources };
 }

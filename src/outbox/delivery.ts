@@ -2,7 +2,7 @@ import { and, asc, eq, sql } from "drizzle-orm";
 import { type Channel, Refusal } from "../core/channel.ts";
 import type { Reply } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
-import { arg, args, type Db, prepared } from "../store/db.ts";
+import { arg, args, type Db, despiteOutage, prepared } from "../store/db.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
 import { digestOf, keysOf } from "./buttons.ts";
 
@@ -50,7 +50,7 @@ export async function deliver(db: Db, channel: Channel, row: ReplyRow): Promise<
     if (before?.digest === digest) continue;
     const edited = before && (await channel.edit(row.chat, before.post, page).then(() => before.post, unlessRefused));
     const post = edited ?? (await channel.send(to, page, (index === 0 && row.replyTo) || undefined));
-    await savePost(db).run({ reply: row.id, page: index, chat: row.chat, post, digest });
+    await despiteOutage(db, () => savePost(db).run({ reply: row.id, page: index, chat: row.chat, post, digest }));
   }
   for (const surplus of shown.slice(pages.length)) {
     await channel.remove(row.chat, surplus.post).catch(unlessRefused);
@@ -59,10 +59,12 @@ export async function deliver(db: Db, channel: Channel, row: ReplyRow): Promise<
   for (const [index, file] of (reply.files ?? []).entries()) {
     if (index < row.filesSent) continue;
     await channel.upload(to, file);
-    await db
-      .update(replies)
-      .set({ filesSent: index + 1 })
-      .where(eq(replies.id, row.id));
+    await despiteOutage(db, () =>
+      db
+        .update(replies)
+        .set({ filesSent: index + 1 })
+        .where(eq(replies.id, row.id)),
+    );
   }
 }
 

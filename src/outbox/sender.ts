@@ -83,6 +83,8 @@ export class Sender {
     this.#sending.begin(chat, sending);
     let failures = 0;
     while (!this.#stopping.signal.aborted) {
+      // A message that cannot be recorded would be sent again after a restart.
+      await db.outage()?.over;
       sending.nudged = new AbortController();
       try {
         const row = await nextPending(db).get({ chat });
@@ -94,6 +96,7 @@ export class Sender {
         failures = 0;
       } catch (error) {
         if (this.#stopping.signal.aborted) break;
+        if (db.outage()) continue;
         log.warn({ chat, error: messageOf(error), failures: ++failures }, "A reply could not be sent yet");
         await clock.sleep(backoff(failures, SECOND / 2, MINUTE), this.#stopping.signal);
       }

@@ -24,6 +24,27 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
    * in the middle of reading, and may then be tried again.
    */
   scrub(): Promise<void>;
+  /** Set while nothing can be written, as on a full disk. Writes and transactions then throw; reading goes on. */
+  outage(): Outage | undefined;
+}
+
+export interface Outage {
+  /** Names the cause and the fix. */
+  message: string;
+  over: Promise<void>;
+}
+
+/** For the record of something that has happened outside, and that would be done again if the record were lost. */
+export async function despiteOutage<T>(db: Db, write: () => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await write();
+    } catch (error) {
+      const outage = db.outage();
+      if (!outage) throw error;
+      await outage.over;
+    }
+  }
 }
 
 /** Builds a query once. Building costs more than running, so the queries on every message's way use this. */

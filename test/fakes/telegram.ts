@@ -67,6 +67,10 @@ export async function fakeTelegram(options: { webhook?: boolean; privacyMode?: b
     inject: delivery.inject,
     /** Numbers updates from a low value again, as after a quiet week. */
     restartIds: delivery.restartIds,
+    /** Leaves out some ids, as if that many messages had been written before. */
+    skipIds(count: number) {
+      for (let skipped = 0; skipped < count; skipped++) world.nextId();
+    },
     /** Answers the next `times` calls of a method with that error. */
     refuse(method: string, code: number, description: string, times = 1) {
       server.faults.push({ methods: [method], times, error: new ApiError(code, description) });

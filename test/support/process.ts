@@ -7,14 +7,14 @@ import { tempFolder } from "./store.ts";
 import { freePort, PLATFORMS, query } from "./team.ts";
 
 /** An empty working folder for the built `samovar`. When the test ends, so does every process started in it. */
-export function installation(env = {}) {
+export function installation(env = {}, program = SAMOVAR) {
   const folder = tempFolder();
   const home = join(folder, "data");
   const children: ReturnType<typeof spawnNode>[] = [];
   onTestFinished(() => Promise.all(children.map((child) => child.kill())).then(() => {}));
 
   function launch(command, more = {}) {
-    const child = spawnNode([SAMOVAR, command].flat(), { cwd: folder, env: { ...env, ...more } });
+    const child = spawnNode([program, command].flat(), { cwd: folder, env: { ...env, ...more } });
     children.push(child);
     return child;
   }
@@ -47,7 +47,7 @@ export const CHANNELS = { ...PLATFORMS, "the terminal": () => undefined };
  * The built `samovar start` as a child process, against a fake platform and a scripted model. Ira owns it.
  * Ira and Max are in `group`, which is enabled as a guest group by the first thing that Ira asks there.
  */
-export async function startProcess(makePlatform = CHANNELS.Telegram, { env = {} } = {}) {
+export async function startProcess(makePlatform = CHANNELS.Telegram, { env = {}, program = SAMOVAR } = {}) {
   const [platform, model, port] = await Promise.all([makePlatform(), fakeModel(), freePort()]);
   const [ira, max] = ["Ira", "Max"].map((name) => platform?.person(name));
   const group = platform?.group("Launch", [ira, max]);
@@ -61,7 +61,7 @@ export async function startProcess(makePlatform = CHANNELS.Telegram, { env = {} 
     USER: "Ira",
     ...env,
   };
-  const site = installation(settings);
+  const site = installation(settings, program);
   const count = (rows) => site.query(`select count(*) as n from ${rows}`)[0].n;
   let typed = 0;
   let child: ReturnType<typeof spawnNode>;

@@ -63,13 +63,12 @@ const dump = (home) =>
  */
 export async function startTeam(
   makePlatform = PLATFORMS.Telegram,
-  { kind = "open", env = {}, yaml = "", also = [], extras = {}, home = tempFolder() } = {},
+  { kind = "open", env = {}, yaml = "", also = [], extras = {}, home = tempFolder(), clock = testClock() } = {},
 ) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
   const platforms = [platform, ...also];
   const [ira, max, lin] = ["Ira", "Max", "Lin"].map((name) => platform.person(name));
   const group = platform.group("Launch", [ira, max, lin], { threads: true });
-  const clock = testClock();
   const logLines: string[] = [];
   const port = await freePort();
   if (yaml) writeFileSync(join(home, "samovar.yaml"), yaml);

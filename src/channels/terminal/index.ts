@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
 import type { Channel, Host, Key } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Event } from "../../core/event.ts";
+import { makeFolder, PRIVATE } from "../../core/files.ts";
 import { type Page, printable, render } from "./render.ts";
 
 export interface Terminal {
@@ -111,8 +112,8 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     remove: async () => {},
     async upload(_to, file) {
       const path = join(folder, `${clock.now()}-${basename(file.name)}`);
-      await mkdir(folder, { recursive: true });
-      await writeFile(path, file.text, file.encoding);
+      makeFolder(folder);
+      await writeFile(path, file.text, { encoding: file.encoding, mode: PRIVATE.file });
       print(`📎 ${path}`);
     },
     typing: async () => {},

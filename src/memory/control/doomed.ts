@@ -76,7 +76,7 @@ async function withOrigins(db: Db, id: string): Promise<string[]> {
 }
 
 /** Whatever those accounts wrote anywhere, and everything in their private chats. */
-async function everythingOf(db: Db, accounts: string[]): Promise<string[]> {
+export async function everythingOf(db: Db, accounts: string[]): Promise<string[]> {
   const owned = [
     [messages, messages.author, messages.chat],
     [events, events.person, events.chat],

@@ -21,14 +21,19 @@ export type { Forgetting } from "./doomed.ts";
 const { messages, sources, sessionLogs, notes, profileEntries, nextSteps } = memory;
 const { facts, edges, uses, tombstones, cases, instructions, compactions, constraints, notices, works } = knowledge;
 const CHUNK = 500;
-/** The id of what the bot showed for an event begins with that event's id. */
-const SHOWN_FOR = /^(.+)\+(?:answer$|card )/;
+/** The id of what the bot showed for an event, or saw in working on it, begins with that event's id. */
+const SHOWN_FOR = /^(.+)\+(?:answer$|card |trace$)/;
+
+/** Stands in for an event's expired trace: what that saw is recorded as this item's sources. */
+export const traceId = (event: string): string => `${event}+trace`;
 
 export interface Erased {
   /** They are files, and so must be removed after the commit. */
   workspaces: string[];
   /** Their logs are gone, and must be written again. */
   sessions: string[];
+  /** Where the erased messages stood. */
+  places: (typeof tombstones.$inferSelect)[];
 }
 
 /** Deletes the seeds, what was made from them, and every record of work that saw any of it. `spare` is who is asking. */
@@ -43,6 +48,7 @@ export async function erase(
   const topics = new Map<string, { scope: string; subject: string }>();
   const sessions: string[] = [];
   const workspaces: string[] = [];
+  const places: Erased["places"] = [];
   const seen = new Set<string>();
 
   for (const ids of chunked([...doomed], CHUNK)) {
@@ -52,8 +58,8 @@ export async function erase(
       .where(inArray(messages.id, ids))
       .returning({ chat: messages.chat, post: messages.post });
     const happened = await tx.select().from(events).where(inArray(events.id, ids));
-    for (const { chat, post } of [...said, ...happened])
-      if (post) await tx.insert(tombstones).values({ chat, post }).onConflictDoNothing();
+    const stood = [...said, ...happened].flatMap(({ chat, post }) => (post ? { chat, post } : []));
+    places.push(...(await tx.insertAll(tombstones, stood)));
     // The key stays, so that a late delivery of the same event is still dropped as a repeat.
     await tx.update(events).set({ person: null, post: null, reason: null }).where(inArray(events.id, ids));
     for (const { id } of happened) seen.add(id);
@@ -94,7 +100,7 @@ export async function erase(
   for (const event of await runs.eventsThatSaw(doomed, seeds.since, tx)) seen.add(event);
   seen.delete(spare.event);
   for (const some of chunked([...seen], CHUNK)) await eraseRecords(tx, runs, some, spare.key);
-  return { workspaces: [...seen, ...workspaces], sessions };
+  return { workspaces: [...seen, ...workspaces], sessions, places };
 }
 
 /** Removes the runs, approvals and replies that are filed under some events. */

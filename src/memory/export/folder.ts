@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { z } from "zod";
+import { makeFolder } from "../../core/files.ts";
 
 /** Lists what an export wrote, so that the next one replaces that and nothing else. */
 const MANIFEST = ".samovar-export";
@@ -24,7 +25,7 @@ export interface Folder {
 
 /** Removes the last export, so that what was forgotten since goes too, and never overwrites any other file. */
 export async function openFolder(root: string): Promise<Folder> {
-  fs.mkdirSync(root, { recursive: true, mode: 0o700 });
+  makeFolder(root);
   const manifest = join(root, MANIFEST);
   const kept = new Set<string>();
   const edited = await removeLast(root, manifest);
@@ -37,7 +38,7 @@ export async function openFolder(root: string): Promise<Folder> {
 
   function open(path: string): Sink {
     const file = join(root, path);
-    fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    makeFolder(dirname(file));
     if (fs.lstatSync(file, { throwIfNoEntry: false })) {
       kept.add(path);
       return { write() {}, close() {} };

@@ -12,6 +12,9 @@ import * as journal from "./journal.ts";
 
 type RunRow = journal.RunRow;
 
+/** Stands among the running while the engine is paused, since it is not idle then. No run has this id. */
+const PAUSE = "";
+
 /** Runs workflows in this process, from a journal in the database. The data folder's lock keeps others out. */
 export class SqliteEngine implements Engine {
   readonly #db: Db;
@@ -24,6 +27,7 @@ export class SqliteEngine implements Engine {
   #workflows: Record<string, Workflow> = {};
   #onBadEnd: OnBadEnd | undefined;
   #open = false;
+  #stopped = false;
   #alarm = { at: 0, ring: new AbortController() };
 
   constructor({ db, clock, log, redact }: { db: Db; clock: Clock; log: Log; redact: Redact }) {
@@ -33,15 +37,33 @@ export class SqliteEngine implements Engine {
     this.#log = log;
   }
 
-  async begin(workflows: Record<string, Workflow>, onBadEnd: OnBadEnd): Promise<void> {
+  begin(workflows: Record<string, Workflow>, onBadEnd: OnBadEnd): Promise<void> {
     this.#workflows = workflows;
     this.#onBadEnd = onBadEnd;
+    return this.resume();
+  }
+
+  /** For when the journal cannot be written. Abandons what is running, as a kill would, until `resume`. */
+  pause(): void {
+    if (!this.#stopped) this.#running.begin(PAUSE, new AbortController());
+    this.#open = false;
+    this.#alarm.ring.abort();
+    for (const [id, running] of this.#running.entries()) {
+      running.abort();
+      if (id !== PAUSE) this.#running.end(id);
+    }
+  }
+
+  /** Takes up every run that the journal has as active. */
+  async resume(): Promise<void> {
     await this.#db.atomically(async (tx) => {
       await journal.wakeDueRuns(tx, this.#clock.now());
       const unfinished = await journal.activeRuns(tx);
       tx.afterCommit(() => {
-        this.#open = true;
+        this.#open = !this.#stopped;
+        this.#lanes.clear();
         for (const run of unfinished) this.#enqueue(run);
+        this.#running.end(PAUSE);
       });
     });
     void this.#keepTime();
@@ -52,8 +74,10 @@ export class SqliteEngine implements Engine {
   }
 
   async stop(graceMs: number): Promise<void> {
+    this.#stopped = true;
     this.#open = false;
     this.#alarm.ring.abort();
+    this.#running.end(PAUSE);
     await within(this.#clock, graceMs, this.idle());
     for (const running of this.#running.all()) running.abort();
   }
@@ -114,7 +138,8 @@ export class SqliteEngine implements Engine {
     this.#running.begin(run.id, running);
     const log = this.#log.child({ event: run.origin.event, session: run.origin.session, run: run.id });
     this.#execute(run, steps, running.signal, log).catch((error) => {
-      // The journal itself is failing. The run stays active there, and resumes at the next start.
+      if (running.signal.aborted) return;
+      // The run stays active in the journal, and resumes at the next start.
       log.error({ error: messageOf(error) }, "A run could not be recorded");
       this.#release(run);
     });

@@ -79,6 +79,14 @@ export function talk(world: World, delivery: Delivery) {
     return { chat, message };
   }
 
+  function press(who: Room, room: Room, post: number, data: string) {
+    const [from, chat] = [world.userOf(who), world.chatOf(room)];
+    const message = chat.messages.get(post) ?? { chat: chat.info, message_id: post, date: 0 };
+    const id = String(world.nextId());
+    world.clicks.set(id, { by: from.id, answered: false });
+    delivery.push({ callback_query: structuredClone({ id, from, message, chat_instance: chat.room.id, data }) });
+  }
+
   return {
     async say(author: Room, room: Room, text: string, extras: Extras = {}) {
       const chat = world.chatOf(room);
@@ -115,14 +123,12 @@ export function talk(world: World, delivery: Delivery) {
       delivery.push({ message_reaction: structuredClone({ ...where, user: world.userOf(who), ...change }) });
     },
     async click(who: Room, post: Post, label: string) {
-      const [from, chat] = [world.userOf(who), world.chatOf(post.room)];
-      const data = chat.buttonData.get(`${post.id} ${label}`);
+      const data = world.chatOf(post.room).buttonData.get(`${post.id} ${label}`);
       if (!data) throw new Error(`The post never had a button "${label}". It has: ${post.buttons.join(", ")}.`);
-      const message = chat.messages.get(Number(post.id)) ?? { chat: chat.info, message_id: Number(post.id), date: 0 };
-      const id = String(world.nextId());
-      world.clicks.set(id, { by: from.id, answered: false });
-      delivery.push({ callback_query: structuredClone({ id, from, message, chat_instance: chat.room.id, data }) });
+      press(who, post.room, Number(post.id), data);
     },
+    /** A click by the button's data, also on a post from before this fake's time. */
+    press,
   };
 }
 

@@ -1,0 +1,5 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: { include: ["test/formats/record.ts"], testTimeout: 120_000, expect: { poll: { timeout: 20_000 } } },
+});
