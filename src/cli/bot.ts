@@ -49,7 +49,7 @@ export async function startBot(
   { clock, log, ...extras }: { clock: Clock; log: Log } & Extras,
 ): Promise<Bot> {
   await Promise.all(channelList.map((channel) => connect(channel, log)));
-  const { store, unlock } = openFolder(settings.home);
+  const { store, unlock } = await openFolder(settings.home, clock, log);
   const { db } = store;
 
   const channels = new Map(channelList.map((channel) => [channel.name, channel]));
@@ -85,6 +85,7 @@ export async function startBot(
     .open()
     .catch((error) => void log.warn({ problem: messageOf(error) }, "The dashboard is off"));
   await noteAddress(db, local ? { local, public: settings.http.publicUrl } : undefined);
+  store.outlastOutages({ clock, log, work: runs });
   await outbox.sender.begin();
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);

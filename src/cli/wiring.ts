@@ -203,7 +203,7 @@ export function wire(
   return {
     gateway,
     workflows: {
-      ...workflowsOf(gateway, readPage, settings.home),
+      ...workflowsOf(gateway, readPage, settings),
       session: sessions.watch,
       health: watchHealth(services),
     },

@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
 import { SetupError } from "../../core/errors.ts";
 import { redactor } from "../../core/redact.ts";
+import { keepPrivate } from "../privacy.ts";
 import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
 
 /** Names secrets to keep out of whatever the process dies of. */
@@ -9,6 +11,7 @@ export type Hide = (secrets: string[]) => void;
 export const withSettings = (command: (settings: Settings, env: Env, hide: Hide) => Promise<void>): Promise<void> =>
   toTheEnd((hide) => {
     const env = readEnv(process.cwd(), process.env);
+    for (const warning of keepPrivate(resolve(".env"))) console.error(`${warning}.`);
     const settings = readSettings(env);
     hide(settings.secrets);
     return command(settings, env, hide);
@@ -17,7 +20,9 @@ export const withSettings = (command: (settings: Settings, env: Env, hide: Hide)
 /** Runs a command, and ends the process with it: a platform's library may hold sockets open. */
 export async function toTheEnd(command: (hide: Hide) => Promise<void>): Promise<void> {
   let redact = redactor([]);
-  const die = (error: unknown): void => {
+  const die = (thrown: unknown): void => {
+    // A query that fails wraps its reason.
+    const error = thrown instanceof Error && thrown.cause instanceof SetupError ? thrown.cause : thrown;
     console.error(
       redact(error instanceof SetupError ? error.message : String(error instanceof Error ? error.stack : error)),
     );
