@@ -9,7 +9,7 @@ import { answerOf } from "../outbox/address.ts";
 import { type Action, action } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
 import type { Scene } from "../people/voices.ts";
-import type { Run, Step, Workflow } from "../runs/port.ts";
+import type { Run, Step, StepOptions, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import { giveAnswer, keepAnswer } from "./answer.ts";
 import { checkCitations, translationsFor, withoutRefs, withSources } from "./citing.ts";
@@ -58,29 +58,40 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
   const origin = turn?.origin ?? run.origin;
   const remarks = turn && turn.remarks.length > 0 ? lines(...turn.remarks) : undefined;
   const made = { sources: task.sources, outside: task.exposure.outside };
-  const conclude = (name: string, work: (tx: Db, step: Step, scene: Scene) => Promise<void>): Promise<void> =>
-    run.step(name, (step) =>
-      db.atomically(async (tx) => {
-        await turn?.close(tx, step);
-        await work(tx, step, await voices.scene(tx, origin));
-      }),
+  const conclude = (
+    name: string,
+    work: (tx: Db, step: Step, scene: Scene) => Promise<void>,
+    options?: StepOptions<void>,
+  ): Promise<void> =>
+    run.step(
+      name,
+      (step) =>
+        db.atomically(async (tx) => {
+          await turn?.close(tx, step);
+          await work(tx, step, await voices.scene(tx, origin));
+        }),
+      options,
     );
 
   if (halt.at === "approval" || halt.at === "pause") {
-    return conclude("hand over", async (tx, step) => {
-      const id = `task ${origin.event} ${task.handovers}`;
-      const errand: Errand = { task: { ...task, handovers: task.handovers + 1 } };
-      if (remarks) await outbox.post(tx, { ...origin, key: step.key }, remarks);
-      if (halt.at === "pause") await outbox.handOver(tx, run.id, id);
-      else {
-        // A kill after this commit brings us here again.
-        if (await outbox.hasSaid(tx, run.id)) return;
-        errand.deadline = await putToPeople(equipped, tx, task, id, { ...origin, key: run.id });
-        const tools = task.pending.map((call) => call.action.tool).join(", ");
-        await keepAnswer(equipped, tx, origin, `(I am waiting for a decision on: ${tools}.)`, made);
-      }
-      await runs.start("task", errand, { id, origin, tx });
-    });
+    return conclude(
+      "hand over",
+      async (tx, step) => {
+        const id = `task ${origin.event} ${task.handovers}`;
+        const errand: Errand = { task: { ...task, handovers: task.handovers + 1 } };
+        if (remarks) await outbox.post(tx, { ...origin, key: step.key }, remarks);
+        if (halt.at === "pause") await outbox.handOver(tx, run.id, id);
+        else {
+          // A kill after this commit brings us here again.
+          if (await outbox.hasSaid(tx, run.id)) return;
+          errand.deadline = await putToPeople(equipped, tx, task, id, { ...origin, key: run.id });
+          const tools = task.pending.map((call) => call.action.tool).join(", ");
+          await keepAnswer(equipped, tx, origin, `(I am waiting for a decision on: ${tools}.)`, made);
+        }
+        await runs.start("task", errand, { id, origin, tx });
+      },
+      { onReplay: "redo" },
+    );
   }
   if (halt.at === "passed") return conclude("pass on", async () => {});
 

@@ -12,6 +12,7 @@ import { termsOf } from "../memory/terms.ts";
 import type { Model } from "../model/port.ts";
 import { type Audience, audienceOf } from "../people/audience.ts";
 import type { ChatRow } from "../people/directory.ts";
+import { noted } from "../runs/notes.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Services } from "./services.ts";
 import { lineOf } from "./transcript.ts";
@@ -67,18 +68,13 @@ export interface Proposal {
 
 export async function propose(services: Services, step: Step, chat: ChatRow, batch: Said[]): Promise<Proposal> {
   const { db, clock, model, voices } = services;
-  const talk = batch.filter((said) => !said.distilled && isLearnable(chat, said));
-  const audience = await audienceOf(services, chat);
-  const { timeZone } = await voices.in(db, chat.id);
-  const known = (
-    await factsNear(
-      db,
-      audience,
-      chat,
-      talk.map(({ text }) => text),
-      clock.now(),
-    )
-  ).slice(0, MOST_KNOWN);
+  const { talk, known, timeZone } = await noted(step, "batch", async () => {
+    const talk = batch.filter((said) => !said.distilled && isLearnable(chat, said));
+    const audience = await audienceOf(services, chat);
+    const { timeZone } = await voices.in(db, chat.id);
+    const texts = talk.map(({ text }) => text);
+    return { talk, known: (await factsNear(db, audience, chat, texts, clock.now())).slice(0, MOST_KNOWN), timeZone };
+  });
   step.trace({ sources: [...talk.map(sourceOf), ...known] });
 
   const listed = [
@@ -203,10 +199,9 @@ export const compare =
       const { db, clock, model, voices } = services;
       const { chat, timeZone } = await voices.scene(db, run.origin);
       const audience = await audienceOf(services, chat);
-      const [[fact], known] = [
-        await factsAmong(db, audience, [input.fact]),
-        await factsAmong(db, audience, input.known),
-      ];
+      const [[fact], known] = await noted(step, "facts", () =>
+        Promise.all([factsAmong(db, audience, [input.fact]), factsAmong(db, audience, input.known)]),
+      );
       if (!fact || known.length === 0) return;
       step.trace({ sources: [fact, ...known] });
       const listed = known.map((one, index) => `${index + 1}. ${one.speakerName}: ${one.text}`).join("\n");

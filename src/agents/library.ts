@@ -36,7 +36,7 @@ export interface Library {
 }
 
 /** Under this, and a file's path, is its last text that loaded. */
-const LAST_GOOD = "last good ";
+export const LAST_GOOD = "last good ";
 
 /** A file in the data folder replaces the shipped one of its name. One that breaks stays in use as it last was. */
 export async function loadLibrary(

@@ -65,10 +65,14 @@ export const assignment =
   async (run, { specialist, workspace, brief, rules, sources, exposure }): Promise<Report> => {
     const { db, model, library } = equipped;
     const { id, tier, tools: grants } = specialist;
-    const start = await run.step("brief", async () => ({
-      system: instructionsOf(library, specialist, rules),
-      answerTokens: (await model.room(run.origin, tier)).answer,
-    }));
+    const start = await run.step(
+      "brief",
+      async () => ({
+        system: instructionsOf(library, specialist, rules),
+        answerTokens: (await model.room(run.origin, tier)).answer,
+      }),
+      { onReplay: async (was) => ({ ...was, system: instructionsOf(library, specialist, rules) }) },
+    );
     const task = newTask({
       ...{ id: workspace, specialist: id, grants, tier, model: specialist.model, answerTokens: start.answerTokens },
       ...{

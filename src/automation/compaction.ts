@@ -19,6 +19,7 @@ import { type Said, sourceOf } from "../memory/history.ts";
 import type { SessionStart } from "../memory/sessions.ts";
 import { talkOf } from "../memory/talk.ts";
 import { type Audience, audienceOf } from "../people/audience.ts";
+import { noted } from "../runs/notes.ts";
 import type { Step } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 
@@ -54,16 +55,18 @@ export async function compact(
 ): Promise<void> {
   const { db, clock, model, voices } = services;
   const { chat, timeZone } = await voices.scene(db, step.origin);
-  const audience = await audienceOf(services, chat);
-  const before = await compactionOf(db, audience, session.id);
-  const all = await talkOf(
-    db,
-    audience,
-    { ...session, chat: chat.id, lastAt: 0, until: step.origin.event },
-    before?.upTo,
-  );
-  const kept = Math.min(MOST_KEPT_MESSAGES, latestThatFit(all, timeZone, keepTokens, keepTokens).length);
-  const talk = all.slice(0, all.length - kept);
+  const { before, talk } = await noted(step, "talk", async () => {
+    const audience = await audienceOf(services, chat);
+    const before = await compactionOf(db, audience, session.id);
+    const all = await talkOf(
+      db,
+      audience,
+      { ...session, chat: chat.id, lastAt: 0, until: step.origin.event },
+      before?.upTo,
+    );
+    const kept = Math.min(MOST_KEPT_MESSAGES, latestThatFit(all, timeZone, keepTokens, keepTokens).length);
+    return { before, talk: all.slice(0, all.length - kept) };
+  });
   const upTo = talk.at(-1)?.id;
   if (!upTo) return;
 
@@ -71,7 +74,7 @@ export async function compact(
   const read = talk.slice(talk.length - lines.length);
   const sources = [...(before ? [{ id: before.id, scope: before.scope }] : []), ...read.map(sourceOf)];
   const earlier = { decisions: before?.decisions ?? [], openQuestions: before?.openQuestions ?? [] };
-  step.trace({ sources });
+  step.trace({ sources: [...sources, ...talk.slice(0, -read.length).map(sourceOf)] });
   const summary = await model
     .structured(step, {
       ...{ name: "compaction", schema: Summary, tier: "fast", maxTokens: 700 },

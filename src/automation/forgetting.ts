@@ -14,6 +14,7 @@ import { events } from "../store/schema/events.ts";
 import { cases, works } from "../store/schema/knowledge.ts";
 import { failures } from "../store/schema/learning.ts";
 import { messages } from "../store/schema/memory.ts";
+import { evals } from "../store/schema/operating.ts";
 import { chats, values } from "../store/schema/people.ts";
 import { runs as runRows } from "../store/schema/runs.ts";
 import { writeValue } from "../store/values.ts";
@@ -127,6 +128,7 @@ function deleteOld({ db, runs }: Equipped, run: Run, chat: string, before: numbe
     );
     await tx.delete(events).where(inArray(events.id, old));
     await tx.delete(works).where(and(eq(works.scope, chat), lt(works.time, before)));
+    await tx.delete(evals).where(and(eq(evals.scope, chat), lt(evals.time, before)));
     await tx.delete(failures).where(and(eq(failures.scope, chat), lt(failures.time, before)));
     await tx.delete(cases).where(and(eq(cases.scope, chat), eq(cases.kind, "task"), lt(cases.time, before)));
     await doom(tx, old);

@@ -6,6 +6,7 @@ import { sourceOf } from "../memory/history.ts";
 import { appendLog, hasLog } from "../memory/logs.ts";
 import { talkOf } from "../memory/talk.ts";
 import { audienceOf } from "../people/audience.ts";
+import { noted } from "../runs/notes.ts";
 import type { SessionStopHook } from "./hooks.ts";
 
 const ANSWER_TOKENS = 700;
@@ -29,21 +30,24 @@ export const sessionLogHook = (services: Services): SessionStopHook => ({
   name: "write the log",
   async run(step, session) {
     const { db, model, voices } = services;
-    const { chat, timeZone } = await voices.scene(db, session);
+    const { chat, timeZone } = await voices.scene(db, step.origin);
     const skip = (reason: string): void => step.trace({ reason });
     if (chat.learnsFrom === "nothing" || chat.status === "blocked") return skip("this chat is not learned from");
     if (!model.configured) return skip("there is no model");
     if (await hasLog(db, session.id)) return skip("it is written already");
 
     const audience = await audienceOf(services, chat);
-    const talk = (await talkOf(db, audience, session)).filter(
-      (said) => said.addressed || chat.learnsFrom === "everything",
-    );
-    const room = Math.min(MOST_TALK_TOKENS, model.contextTokens("fast") - 2 * ANSWER_TOKENS);
-    const lines = latestThatFit(talk, timeZone, room);
+    const { lines, sources, outside } = await noted(step, "talk", async () => {
+      const talk = (await talkOf(db, audience, session)).filter(
+        (said) => said.addressed || chat.learnsFrom === "everything",
+      );
+      const room = Math.min(MOST_TALK_TOKENS, model.contextTokens("fast") - 2 * ANSWER_TOKENS);
+      const lines = latestThatFit(talk, timeZone, room);
+      const outside = talk.some((said) => said.outside || said.extract);
+      return { lines, sources: talk.slice(-lines.length).map(sourceOf), outside };
+    });
     if (lines.length === 0) return skip("nothing was said");
 
-    const sources = talk.slice(-lines.length).map(sourceOf);
     step.trace({ reason: session.until ? "/new" : "30 quiet minutes", sources });
     const entry = await model.structured(step, {
       name: "session_log",
@@ -56,13 +60,7 @@ export const sessionLogHook = (services: Services): SessionStopHook => ({
       ],
     });
     await db.atomically((tx) =>
-      appendLog(
-        { tx, now: services.clock.now(), timeZone },
-        audience,
-        session,
-        { ...entry, outside: talk.some((said) => said.outside || said.extract) },
-        sources,
-      ),
+      appendLog({ tx, now: services.clock.now(), timeZone }, audience, session, { ...entry, outside }, sources),
     );
   },
 });

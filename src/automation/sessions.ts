@@ -6,6 +6,7 @@ import * as sessions from "../memory/sessions.ts";
 import { startAfresh } from "../memory/talk.ts";
 import type { Command } from "../people/call.ts";
 import { presentId } from "../people/moving.ts";
+import { noted } from "../runs/notes.ts";
 import type { Run, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import type { SessionStopHook } from "./hooks.ts";
@@ -42,7 +43,7 @@ export function sessionLife(services: Services, hooks: SessionStopHook[]) {
   async function close(run: Run, id: string): Promise<void> {
     for (const hook of hooks) {
       await run.step(hook.name, async (step) => {
-        const session = await sessions.findSession(db, id);
+        const session = await noted(step, "session", () => sessions.findSession(db, id));
         if (session && session.status !== "closed") await hook.run(step, session);
       });
     }

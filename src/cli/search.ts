@@ -51,7 +51,7 @@ export async function search(settings: Settings, query: string | undefined, opti
   }
 }
 
-async function chatCalled(db: Db, typed: string): Promise<ChatRow> {
+export async function chatCalled(db: Db, typed: string): Promise<ChatRow> {
   const known = await findChat(db, await presentId(db, typed));
   const [chat, ...others] = known ? [known] : await groupsCalled(db, typed);
   if (!chat) throw new SetupError(`No chat has the id or title "${typed}". Leave out --chat to search them all.`);

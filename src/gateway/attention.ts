@@ -12,6 +12,7 @@ import { sourceOf } from "../memory/history.ts";
 import { talkBefore } from "../memory/talk.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Desk } from "../people/call.ts";
+import { noted } from "../runs/notes.ts";
 import type { Workflow } from "../runs/port.ts";
 import { changeReason, countEvents } from "./events.ts";
 import { isSlashed } from "./route.ts";
@@ -52,19 +53,19 @@ export const consider =
   async (run, message) => {
     const { db, model, voices, library } = services;
     const { verdict } = await run.step("judge", async (step) => {
-      const { chat, timeZone } = await voices.scene(db, run.origin);
-      const { said } = await talkBefore(
-        db,
-        await audienceOf(services, chat),
-        { chat: chat.id, thread: message.thread },
-        run.origin.event,
-        6,
-      );
-      step.trace({ sources: said.map(sourceOf) });
-      const lines = [
-        ...said.toReversed().map((line) => lineOf(line, timeZone, 80)),
-        `${message.author.name}: ${indented(clipTokens(message.text, 300))}`,
-      ];
+      const earlier = await noted(step, "talk", async () => {
+        const { chat, timeZone } = await voices.scene(db, run.origin);
+        const { said } = await talkBefore(
+          db,
+          await audienceOf(services, chat),
+          { chat: chat.id, thread: message.thread },
+          run.origin.event,
+          6,
+        );
+        step.trace({ sources: said.map(sourceOf) });
+        return said.toReversed().map((line) => lineOf(line, timeZone, 80));
+      });
+      const lines = [...earlier, `${message.author.name}: ${indented(clipTokens(message.text, 300))}`];
       return model.structured(step, {
         name: "attention",
         schema: Verdict,

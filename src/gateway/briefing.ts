@@ -40,7 +40,9 @@ export const briefing =
         sources: [...sources, answer.source],
       };
     }
-    await run.step("start the turn", () => startTurn(services, db, `turn after ${run.id}`, briefed, run.origin));
+    await run.step("start the turn", () => startTurn(services, db, `turn after ${run.id}`, briefed, run.origin), {
+      onReplay: "redo",
+    });
   };
 
 async function missingFrom({ model }: Services, step: Step, given: string, inputs: string[]): Promise<string[]> {

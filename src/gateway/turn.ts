@@ -2,6 +2,7 @@ import { chat } from "../agents/chat.ts";
 import type { Skill } from "../agents/library.ts";
 import { newTask } from "../agents/loop/task.ts";
 import { chatPrompt } from "../agents/prompt.ts";
+import { withCatalogue } from "../agents/skills/catalogue.ts";
 import { skillsFor } from "../agents/skills/finding.ts";
 import { READ_SKILL, unpack } from "../agents/skills/resources.ts";
 import { compact } from "../automation/compaction.ts";
@@ -27,6 +28,8 @@ import type { Turn } from "./start-turn.ts";
 const BACKGROUND_TOKENS = { chat: 750, skill: 2000 };
 const INSTRUCTION_TOKENS = 700;
 
+type Seen = Recollected & { answerTokens: number };
+
 /** The handling of one message that woke the bot and is not a command. */
 export const turn =
   (gateway: Gateway): Workflow<Turn> =>
@@ -38,7 +41,7 @@ export const turn =
 
     const skill =
       route.to === "skill"
-        ? await run.step("find the skill", (step) => skillNamed(gateway, step, route.name))
+        ? await run.step("find the skill", (step) => skillNamed(gateway, step, route.name), { onReplay: "redo" })
         : undefined;
     if (route.to === "skill" && !skill)
       return say((await gateway.voices.scene(db, run.origin)).words.help.unknown(route.name));
@@ -47,14 +50,18 @@ export const turn =
 
     if (skill?.inputs.length && !input.briefed && !run.origin.background && !message.album) {
       const asking = { turn: { ...input, sources }, inputs: skill.inputs };
-      return run.step("ask for the inputs", () =>
-        runs.start("briefing", asking, { id: `briefing for ${run.id}`, origin: run.origin }),
+      return run.step(
+        "ask for the inputs",
+        () => runs.start("briefing", asking, { id: `briefing for ${run.id}`, origin: run.origin }),
+        { onReplay: "redo" },
       );
     }
     if (skill?.workflow && skill.standsAlone && route.to === "skill") {
       const workflow = skill.workflow;
-      return run.step("start the skill", () =>
-        runs.start(workflow, { input: route.input }, { id: `${skill.name} for ${run.id}`, origin: run.origin }),
+      return run.step(
+        "start the skill",
+        () => runs.start(workflow, { input: route.input }, { id: `${skill.name} for ${run.id}`, origin: run.origin }),
+        { onReplay: "redo" },
       );
     }
     if (route.to === "chat" && route.perhaps && (await tookAsChange(gateway, run, message, route.perhaps))) return;
@@ -64,32 +71,38 @@ export const turn =
 
     const following =
       skill && !skill.workflow && route.to === "skill"
-        ? await run.step("unpack the skill", () =>
-            unpack(skill, route.input, gateway.workspaces.open(run.origin.event)),
+        ? await run.step(
+            "unpack the skill",
+            () => unpack(skill, route.input, gateway.workspaces.open(run.origin.event)),
+            { onReplay: "redo" },
           )
         : undefined;
     const tier = skill?.tier ?? "default";
     const mayPropose = !skill && !run.origin.background && !input.plainly;
 
-    const look = (): Promise<Recollected & { answerTokens: number }> =>
-      run.step("context", async (step) => {
-        const { prompt, answer, tight } = await model.room(run.origin, tier);
-        const recollected = await recollect(
-          gateway,
-          step,
-          message,
-          gathered,
-          {
-            background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
-            room: prompt - INSTRUCTION_TOKENS - estimateTokens(following?.instructions ?? ""),
-          },
-          mayPropose,
-        );
-        const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
-        recollected.context.sources.push(...sources);
-        step.trace({ input: message, reason, sources: recollected.context.sources });
-        return { ...recollected, answerTokens: answer };
-      });
+    const look = (): Promise<Seen> =>
+      run.step<Seen>(
+        "context",
+        async (step) => {
+          const { prompt, answer, tight } = await model.room(run.origin, tier);
+          const recollected = await recollect(
+            gateway,
+            step,
+            message,
+            gathered,
+            {
+              background: BACKGROUND_TOKENS[skill ? "skill" : "chat"] / (tight ? 2 : 1),
+              room: prompt - INSTRUCTION_TOKENS - estimateTokens(following?.instructions ?? ""),
+            },
+            mayPropose,
+          );
+          const reason = `woken by ${by}, routed to ${skill?.name ?? "chat"}${tight ? ", trimmed near a budget's limit" : ""}`;
+          recollected.context.sources.push(...sources);
+          step.trace({ input: message, reason, sources: recollected.context.sources });
+          return { ...recollected, answerTokens: answer };
+        },
+        { onReplay: async (seen) => (mayPropose ? withSkills(seen, library.skills, text) : seen) },
+      );
     const first = await look();
     const { overflow } = first.context;
     if (overflow) await run.step("compact", (step) => compact(gateway, step, first.session, overflow / 3));
@@ -108,12 +121,15 @@ export const turn =
         instructions: skill.body,
       };
       const workflow = skill.workflow;
-      return run.step("start the skill", (step) =>
-        db.atomically(async (tx) => {
-          await close(tx, step);
-          if (remarks.length > 0) await outbox.post(tx, answerOf(run), lines(...remarks));
-          await runs.start(workflow, asked, { id: `${skill.name} for ${run.id}`, origin, tx });
-        }),
+      return run.step(
+        "start the skill",
+        (step) =>
+          db.atomically(async (tx) => {
+            await close(tx, step);
+            if (remarks.length > 0) await outbox.post(tx, answerOf(run), lines(...remarks));
+            await runs.start(workflow, asked, { id: `${skill.name} for ${run.id}`, origin, tx });
+          }),
+        { onReplay: "redo" },
       );
     }
 
@@ -132,6 +148,11 @@ export const turn =
     });
     await chat({ ...gateway, tools }, run, task, { origin, remarks, close });
   };
+
+const withSkills = ({ context, ...seen }: Seen, skills: Skill[], question: string): Seen => ({
+  ...seen,
+  context: { ...context, briefing: withCatalogue(context.briefing, skills, question) },
+});
 
 async function skillNamed(gateway: Gateway, step: Step, name: string): Promise<Skill | undefined> {
   const { db, library, voices } = gateway;

@@ -4,6 +4,7 @@ import type { Step } from "../runs/port.ts";
 import { attempts } from "./attempts.ts";
 import { NEAR, NEARER } from "./budget/accounts.ts";
 import { pricer } from "./budget/prices.ts";
+import { traced } from "./calls.ts";
 import { chat } from "./chat.ts";
 import { embedding } from "./embedding.ts";
 import { type Endpoint, endpointOf } from "./endpoint.ts";
@@ -56,14 +57,19 @@ export function openAiModel(settings: ModelSettings, deps: LedgerDeps & { redact
   return {
     configured: models !== undefined,
     embeds: settings.embedding?.label,
-    chat: async (step, request) => chat(ask(step, forRequest(request, tierOf(step, request))), withoutSecrets(request)),
+    chat: (step, request) =>
+      traced(step, withoutSecrets(request), (safe) =>
+        chat(ask(step, forRequest(request, tierOf(step, request))), safe),
+      ),
     async structured(step, request) {
       const tier = tierOf(step, request);
       // Code checks a structured answer, so near a limit a cheaper model may give it.
       const drops =
         models?.[tier].label !== models?.[BELOW[tier]].label && (await calls.outlook(step.origin)).share >= NEARER;
       if (drops) step.trace({ reason: `dropped to the ${BELOW[tier]} tier near a budget's limit` });
-      return structured(ask(step, forRequest(request, drops ? BELOW[tier] : tier)), withoutSecrets(request));
+      return traced(step, withoutSecrets(request), (safe) =>
+        structured(ask(step, forRequest(request, drops ? BELOW[tier] : tier)), safe),
+      );
     },
     async transcribe(step, audio) {
       if (models && forVoice().length === 0) throw new Failure({ kind: "unsupported", input: "voice" });

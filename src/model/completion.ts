@@ -118,5 +118,5 @@ function mostTokens({ messages, tools, format }: Prompt): number {
 
 const imagesOf = (message: PromptMessage): { mime: string }[] => (message.role === "user" && message.images) || [];
 
-const withoutImageBytes = (message: PromptMessage): object =>
+export const withoutImageBytes = (message: PromptMessage): object =>
   imagesOf(message).length > 0 ? { ...message, images: imagesOf(message).map(({ mime }) => ({ mime })) } : message;

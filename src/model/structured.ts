@@ -14,8 +14,13 @@ const LONGEST_ECHO = 4000;
 
 type Checked<T> = { ok: true; value: T } | { ok: false; problems: string };
 
+export function jsonSchemaOf(schema: ZodType): Schema {
+  const { $schema: _, ...json } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+  return json;
+}
+
 export async function structured<T>(ask: Ask, request: Request & { name: string; schema: ZodType<T> }): Promise<T> {
-  const { $schema: _, ...json } = z.toJSONSchema(request.schema, { io: "input", unrepresentable: "any" });
+  const json = jsonSchemaOf(request.schema);
   // Providers take only an object at the root.
   if (json.type !== "object") {
     return (await structured(ask, { ...request, schema: z.object({ answer: request.schema }) })).answer;

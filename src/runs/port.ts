@@ -60,13 +60,13 @@ export interface Run {
   readonly id: string;
   readonly origin: Origin;
   /** Steps match the journal by position and name, and neither nest nor overlap. A failed one throws a `Failure`. */
-  step<T>(name: string, work: (step: Step) => Promise<T>, options?: StepOptions): Promise<T>;
+  step<T>(name: string, work: (step: Step) => Promise<T>, options?: StepOptions<T>): Promise<T>;
   /** One step for each item, started in order. Waits for all of them, whether they succeed or fail. */
   parallel<Item, T>(
     name: string,
     items: readonly Item[],
     work: (item: Item, step: Step) => Promise<T>,
-    options?: StepOptions,
+    options?: StepOptions<T>,
   ): Promise<PromiseSettledResult<T>[]>;
   /** Starts a branch of several steps. */
   child<T>(name: string, input: unknown): Promise<{ result(): Promise<T> }>;
@@ -75,11 +75,17 @@ export interface Run {
   sleep(until: number): Promise<void>;
 }
 
-export interface StepOptions {
+export interface StepOptions<T = unknown> {
   /** Further attempts, with backoff, after an error that is not a `Failure`. */
   retries?: number;
   /** For work that must not happen twice: if it is cut short, it fails as `interrupted` and does not run again. */
   once?: boolean;
+  /**
+   * What `samovar replay` does here. By default the recorded result stands, and a step that asked a model runs again
+   * for the sake of its requests. A `skip` step never runs. A step whose result comes from the library, or that starts
+   * a run, is a `redo`, and today's result is used. A function brings the recorded result up to date instead.
+   */
+  onReplay?: "skip" | "redo" | ((recorded: T) => Promise<T>);
 }
 
 export interface Step {
@@ -90,8 +96,10 @@ export interface Step {
   /** Aborts when the run is cancelled or the process stops. */
   readonly signal: AbortSignal;
   readonly log: Log;
-  /** Adds to the step's record. Tokens and sources add up; the other fields are replaced. */
+  /** Adds to the step's record. Tokens, sources and calls add up; the other fields are replaced. */
   trace(fields: Trace): void;
+  /** See `noted`. Work that belongs to no run has none. */
+  note?<T>(name: string, read: () => Promise<T>): Promise<T>;
 }
 
 export interface Trace {
@@ -100,6 +108,8 @@ export interface Trace {
   reason?: string;
   tokens?: number;
   sources?: Source[];
+  /** What was asked of a model, and what came of it. */
+  calls?: { messages: unknown[] }[];
 }
 
 /** Called in the transaction that ends a run badly, so that its chat can be told exactly once. */

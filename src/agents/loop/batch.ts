@@ -102,14 +102,14 @@ export async function perform(equipped: Equipped, run: Run, task: Task, calls: C
 
   const outcomes: Timed[] = [];
   if (calls.every(({ action: { nature } }) => nature.risk === "read" && nature.idempotent)) {
-    for (const settled of await run.parallel("use", calls, work))
+    for (const settled of await run.parallel("use", calls, work, { onReplay: "skip" }))
       outcomes.push(settled.status === "fulfilled" ? settled.value : broken(settled.reason));
     task.spent.time += Math.max(0, ...outcomes.map(({ time = 0 }) => time));
   } else {
     for (const call of calls) {
       const once = !call.action.nature.idempotent;
       const outcome: Timed = await run
-        .step(`use ${call.action.tool}`, (step) => work(call, step), { once })
+        .step(`use ${call.action.tool}`, (step) => work(call, step), { once, onReplay: "skip" })
         .catch(broken);
       task.spent.time += outcome.time ?? 0;
       outcomes.push(outcome);

@@ -1,5 +1,6 @@
 import { clip, estimateTokens } from "../../core/text.ts";
 import type { PromptMessage, Request } from "../../model/port.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 import { download } from "../attachments.ts";
 import type { Services } from "../services.ts";
@@ -16,7 +17,7 @@ export async function promptOf(
 ): Promise<Pick<Request, "messages" | "maxTokens">> {
   const opening = await withImages(services, step, task);
   if (task.rounds.length === 0) return { messages: opening, maxTokens: task.answerTokens };
-  const { prompt, answer, tight } = await services.model.room(step.origin, task.tier);
+  const { prompt, answer, tight } = await noted(step, "room", () => services.model.room(step.origin, task.tier));
   const room = (tight ? prompt / 2 : prompt) - TOOL_TOKENS - estimateTokens(JSON.stringify(task.opening));
   return { messages: [...opening, ...trimmed(task.rounds, room)], maxTokens: answer };
 }

@@ -3,6 +3,7 @@ import { MINUTE } from "../../core/clock.ts";
 import { fold } from "../../core/text.ts";
 import type { ToolOffer } from "../../model/port.ts";
 import { audienceOf } from "../../people/audience.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 import type { ToolHook } from "../../tools/hooks.ts";
 import type { Grantee, McpCatalogue } from "../../tools/mcp/index.ts";
@@ -57,7 +58,7 @@ export async function offersFor(equipped: Equipped, task: Task, step: Step): Pro
   const shown =
     task.rounds.length > 0 || task.specialist || task.skill ? all : all.filter(({ name }) => EVERYDAY.includes(name));
   const servers = equipped.mcp.configured
-    ? equipped.mcp.servers(granteeOf(task, await useOf(equipped, task, step)))
+    ? equipped.mcp.servers(await noted(step, "grantee", async () => granteeOf(task, await useOf(equipped, task, step))))
     : [];
   const unshown = [...all.filter((one) => !shown.includes(one)), ...servers.slice(0, MOST_NAMED)].map(
     ({ name }) => name,

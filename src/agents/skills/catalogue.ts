@@ -6,6 +6,7 @@ import type { Skill } from "./skill.ts";
 /** Bytes. The first keeps a short question's request within 6 KB, and both together within 8 KB. */
 const ROOM = { shipped: 400, own: 1900 };
 const LONGEST_DESCRIPTION = 300;
+const HEADING = "Skills:";
 
 const entryOf = ({ name, description }: Skill): string => `- ${name}: ${glimpse(description.en, LONGEST_DESCRIPTION)}`;
 const sizeOf = (skill: Skill): number => Buffer.byteLength(JSON.stringify(entryOf(skill)));
@@ -45,7 +46,11 @@ export function catalogue(skills: Skill[], question: string): { text: string; so
     ...thatFit(shipped, question, ROOM.shipped),
   ].map(({ skill }) => skill);
   return {
-    text: ["Skills:", ...shown.map(entryOf)].join("\n"),
+    text: [HEADING, ...shown.map(entryOf)].join("\n"),
     sources: shown.flatMap(({ learned }) => learned ?? []),
   };
 }
+
+/** A briefing that ends in a catalogue, with that of `skills` in its place. */
+export const withCatalogue = (briefing: string, skills: Skill[], question: string): string =>
+  `${briefing.slice(0, briefing.lastIndexOf(`\n\n${HEADING}`))}\n\n${catalogue(skills, question).text}`;

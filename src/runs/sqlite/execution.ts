@@ -5,6 +5,7 @@ import type { Log } from "../../core/log.ts";
 import type { Origin } from "../../core/origin.ts";
 import { type Redact, redactAll } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
+import { type Note, withNotes } from "../notes.ts";
 import type { Run, Step, StepOptions, Trace } from "../port.ts";
 import { parkRun, type Recorded, type RunRow, recordStep, takeSignal } from "./journal.ts";
 
@@ -53,7 +54,7 @@ export class Execution implements Run {
     return [...this.#journal.keys()].some((position) => position >= this.#nextPosition);
   }
 
-  step<T>(name: string, work: (step: Step) => Promise<T>, options: StepOptions = {}): Promise<T> {
+  step<T>(name: string, work: (step: Step) => Promise<T>, options: StepOptions<T> = {}): Promise<T> {
     return this.#occupy(name, 1, (position) => this.#step(position, name, work, options));
   }
 
@@ -61,7 +62,7 @@ export class Execution implements Run {
     name: string,
     items: readonly Item[],
     work: (item: Item, step: Step) => Promise<T>,
-    options: StepOptions = {},
+    options: StepOptions<T> = {},
   ): Promise<PromiseSettledResult<T>[]> {
     return this.#occupy(name, items.length, (first) =>
       Promise.allSettled(
@@ -124,7 +125,12 @@ export class Execution implements Run {
     return this.#around.signal.aborted ? halt() : recorded;
   }
 
-  async #step<T>(position: number, name: string, work: (step: Step) => Promise<T>, options: StepOptions): Promise<T> {
+  async #step<T>(
+    position: number,
+    name: string,
+    work: (step: Step) => Promise<T>,
+    options: StepOptions<T>,
+  ): Promise<T> {
     const recorded = await this.#recorded(position, name);
     if (recorded?.status === "done") return (recorded.output ?? undefined) as T;
     if (recorded?.status === "failed") throw new Failure(recorded.output as Trouble);
@@ -132,16 +138,29 @@ export class Execution implements Run {
     const { db, clock, signal, log } = this.#around;
     const startedAt = clock.now();
     const trace: Trace = {};
+    let notes: Note[] = [];
     const step: Step = {
       key: `${this.id}#${position}`,
       run: { id: this.id, name: this.#row.name },
       origin: this.origin,
       signal,
       log,
-      trace({ tokens = 0, sources, ...fields }) {
+      trace({ tokens = 0, sources, calls, ...fields }) {
         Object.assign(trace, fields, { tokens: (trace.tokens ?? 0) + tokens });
         if (sources) trace.sources = [...(trace.sources ?? []), ...sources];
+        if (calls) trace.calls = [...(trace.calls ?? []), ...calls];
       },
+      async note(name, read) {
+        const value = await read();
+        notes.push({ name, value: throughJson(value) });
+        return value;
+      },
+    };
+    // A replay follows the last attempt alone.
+    const attempt = (): Promise<T> => {
+      notes = [];
+      trace.calls = [];
+      return work(step);
     };
     if (options.once && !recorded) {
       const mark = { position, name, status: "started", output: null } as const;
@@ -149,20 +168,20 @@ export class Execution implements Run {
     }
     const outcome: Outcome = recorded
       ? { trouble: { kind: "interrupted", step: name } }
-      : await this.#attempt(step, work, options.once ? 0 : (options.retries ?? 0));
+      : await this.#attempt(step, attempt, options.once ? 0 : (options.retries ?? 0));
     if (signal.aborted) return halt();
     const result =
       "trouble" in outcome
         ? ({ status: "failed", output: outcome.trouble } as const)
         : ({ status: "done", output: outcome.value } as const);
-    await this.#record(db, { position, name, ...result }, trace, startedAt);
+    await this.#record(db, { position, name, ...result }, { ...trace, input: withNotes(trace, notes) }, startedAt);
     return unwrap(outcome);
   }
 
-  async #attempt(step: Step, work: (step: Step) => Promise<unknown>, retries: number): Promise<Outcome> {
+  async #attempt(step: Step, work: () => Promise<unknown>, retries: number): Promise<Outcome> {
     for (let failures = 1; ; failures++) {
       try {
-        return { value: redactAll(this.#around.redact, await work(step)) ?? undefined };
+        return { value: redactAll(this.#around.redact, await work()) ?? undefined };
       } catch (error) {
         if (error instanceof Failure || failures > retries)
           return { trouble: redactAll(this.#around.redact, troubleOf(error)) };

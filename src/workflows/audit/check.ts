@@ -11,6 +11,7 @@ import { evidenceFor, evidenceOfFact } from "../../memory/evidence.ts";
 import type { Fact } from "../../memory/facts/facts.ts";
 import { messageAt } from "../../memory/talk.ts";
 import type { Audience } from "../../people/audience.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 
 const MOST_LATER = 6;
@@ -40,20 +41,23 @@ export async function check(
   fact: Fact,
 ): Promise<Finding> {
   if (!model.configured) return UNCHECKED;
-  const found = await evidenceFor(db, audience, [fact.text], {
-    limit: 30,
-    now: clock.now(),
-    explicit: true,
-    except: [fact.source, step.origin.event],
+  const { later, pages } = await noted(step, "material", async () => {
+    const found = await evidenceFor(db, audience, [fact.text], {
+      limit: 30,
+      now: clock.now(),
+      explicit: true,
+      except: [fact.source, step.origin.event],
+    });
+    const later = found.filter(({ id, time }) => id !== fact.id && time > fact.time).slice(0, MOST_LATER);
+    const source = fact.post ? await messageAt(db, audience, fact.scope, fact.post) : undefined;
+    const pages = await pagesLinkedIn(
+      readPage,
+      step,
+      source?.text ?? fact.quote,
+      Math.min(PAGE_TOKENS, model.contextTokens("fast") / 4),
+    );
+    return { later, pages };
   });
-  const later = found.filter(({ id, time }) => id !== fact.id && time > fact.time).slice(0, MOST_LATER);
-  const source = fact.post ? await messageAt(db, audience, fact.scope, fact.post) : undefined;
-  const pages = await pagesLinkedIn(
-    readPage,
-    step,
-    source?.text ?? fact.quote,
-    Math.min(PAGE_TOKENS, model.contextTokens("fast") / 4),
-  );
   if (later.length + pages.length === 0) return UNCHECKED;
 
   const sources = later.map(({ id, scope }) => ({ id, scope }));

@@ -12,6 +12,7 @@ import { lessonsFor } from "../../memory/learning/lessons.ts";
 import { audienceOf, heard } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
 import type { Scene } from "../../people/voices.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Run } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { idAt } from "../../store/id.ts";
@@ -105,25 +106,12 @@ export async function readStretch(
 
   const read = await run.parallel("read", parts, async (part, step) => {
     step.trace({ sources: part });
-    const talk = (
-      await said(
-        inArray(
-          messages.id,
-          part.map(({ id }) => id),
-        ),
-      )
-    ).reverse();
-    const points =
-      talk.length > 0
-        ? await pointsIn(
-            model,
-            step,
-            "talk",
-            talk.map((one) => lineFor(one, timeZone)),
-            manner,
-          )
-        : [];
-    return { points, outside: talk.some((one) => one.outside) };
+    const { lines, outside } = await noted(step, "talk", async () => {
+      const ids = part.map(({ id }) => id);
+      const talk = (await said(inArray(messages.id, ids))).reverse();
+      return { lines: talk.map((one) => lineFor(one, timeZone)), outside: talk.some((one) => one.outside) };
+    });
+    return { points: lines.length > 0 ? await pointsIn(model, step, "talk", lines, manner) : [], outside };
   });
   const [failed] = read.filter((settled) => settled.status === "rejected");
   if (failed && read.every(({ status }) => status === "rejected")) throw failed.reason;

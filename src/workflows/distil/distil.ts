@@ -65,15 +65,19 @@ export const distil =
       for (const chat of chats) {
         for (let after: string | undefined = ""; after !== undefined; ) {
           const from: string = after;
-          const batch = await run.step("distil", async (step) => {
-            if (backlog.calls > 1 && !run.origin.background)
-              await outbox.draft(
-                db,
-                answerOf(run),
-                progressCard(words.distil.progress(done.read, backlog.messages), run.id, words),
-              );
-            return distilBatch(services, step, chat, from);
-          });
+          const batch = await run.step(
+            "distil",
+            async (step) => {
+              if (backlog.calls > 1 && !run.origin.background)
+                await outbox.draft(
+                  db,
+                  answerOf(run),
+                  progressCard(words.distil.progress(done.read, backlog.messages), run.id, words),
+                );
+              return distilBatch(services, step, chat, from);
+            },
+            { onReplay: "skip" },
+          );
           after = batch?.last;
           for (const field of ["read", "kept", "skipped"] as const) done[field] += batch?.[field] ?? 0;
         }

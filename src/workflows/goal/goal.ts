@@ -64,15 +64,19 @@ export const goal =
     if (!(await mayGoAhead(equipped, run, words, terms, sources))) return end(say.notStarted);
 
     const check = () =>
-      run.step("check", async (step) => {
-        const folder = workspaces.open(workspace);
-        const changed = (await madeIn(folder, given)).map(({ path }) => path);
-        const present = (await allFiles(folder)).filter(({ bytes }) => bytes.length > 0).map(({ path }) => path);
-        const broken = guarded.filter((path) => changed.includes(path) || !present.includes(path));
-        return broken.length > 0
-          ? { passed: undefined, output: say.broken(broken) }
-          : runMeasure(equipped, step, measure, worker, workspace);
-      });
+      run.step(
+        "check",
+        async (step) => {
+          const folder = workspaces.open(workspace);
+          const changed = (await madeIn(folder, given)).map(({ path }) => path);
+          const present = (await allFiles(folder)).filter(({ bytes }) => bytes.length > 0).map(({ path }) => path);
+          const broken = guarded.filter((path) => changed.includes(path) || !present.includes(path));
+          return broken.length > 0
+            ? { passed: undefined, output: say.broken(broken) }
+            : runMeasure(equipped, step, measure, worker, workspace);
+        },
+        { onReplay: "skip" },
+      );
 
     let [tries, result] = [0, await check()];
     for (; result.passed === false && tries < MOST_TRIES; result = await check()) {

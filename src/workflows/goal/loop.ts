@@ -84,8 +84,10 @@ export const repeatedly =
     for (let due = began; due < began + length && failures < MOST_FAILURES; ) {
       await run.sleep(due);
       await checkStanding(equipped, run, sources);
-      const seen = await run.step("look", (step) =>
-        look(equipped, readPage, step, scene, heardUpTo, last?.report.fetched ?? urlsIn(prompt)),
+      const seen = await run.step(
+        "look",
+        (step) => look(equipped, readPage, step, scene, heardUpTo, last?.report.fetched ?? urlsIn(prompt)),
+        { onReplay: "skip" },
       );
       // After downtime it looks once, and not once for each round that it missed.
       due = began + (Math.floor((seen.at - began) / every) + 1) * every;

@@ -30,11 +30,15 @@ export function standingWork(
   };
   return {
     specialist: (id: string): Promise<Specialist> =>
-      run.step("find the specialist", async () => {
-        const found = library.specialists.find((one) => one.id === id);
-        if (!found) throw new Failure({ kind: "outdated" });
-        return found;
-      }),
+      run.step(
+        "find the specialist",
+        async () => {
+          const found = library.specialists.find((one) => one.id === id);
+          if (!found) throw new Failure({ kind: "outdated" });
+          return found;
+        },
+        { onReplay: "redo" },
+      ),
     show: (text: Text): Promise<void> =>
       run.step("show", () =>
         db.atomically(async (tx) => {

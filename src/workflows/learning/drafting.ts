@@ -53,7 +53,7 @@ export const draftSkill =
   async (run, asked) => {
     const { db, clock, outbox, voices } = services;
     const { person, words } = await voices.scene(db, run.origin);
-    const draft = await run.step("draft", (step) => write(services, step, asked));
+    const draft = await run.step("draft", (step) => write(services, step, asked), { onReplay: "skip" });
     await run.step("show", () =>
       db.atomically(async (tx) => {
         if (await outbox.hasSaid(tx, run.id)) return;

@@ -20,6 +20,7 @@ import { answerOf } from "../../outbox/address.ts";
 import type { Audience } from "../../people/audience.ts";
 import { audienceOf } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step, Workflow } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
 import { failures } from "../../store/schema/learning.ts";
@@ -75,7 +76,9 @@ async function listening(services: Services, { origin }: Step): Promise<{ chat: 
 /** A correction's kind is for a model to judge. Every other failure comes with its own. */
 async function sorted(services: Services, step: Step, id: string): Promise<Failed | undefined> {
   const { db, model } = services;
-  const [failure] = await failuresWhere(db, (await listening(services, step)).audience, eq(failures.id, id));
+  const [failure] = await noted(step, "failure", async () =>
+    failuresWhere(db, (await listening(services, step)).audience, eq(failures.id, id)),
+  );
   step.trace({ sources: failure && [{ id, scope: failure.scope }] });
   if (!failure || failure.kind) return failure;
   const { kind, severe } = await model.structured(step, {
@@ -134,9 +137,13 @@ export const strengthen =
   async (run, id) => {
     const { db, outbox, voices } = services;
     const draft = await run.step("write a lesson", async (step) => {
-      const { audience } = await listening(services, step);
-      const weak = await findLesson(db, audience, id);
-      const broken = await failuresWhere(db, audience, eq(failures.lesson, id));
+      const { weak, broken } = await noted(step, "lesson", async () => {
+        const { audience } = await listening(services, step);
+        return {
+          weak: await findLesson(db, audience, id),
+          broken: await failuresWhere(db, audience, eq(failures.lesson, id)),
+        };
+      });
       return weak && writeLesson(services, step, weak.scope, broken, weak);
     });
     await run.step("propose", () =>

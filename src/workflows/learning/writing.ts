@@ -11,6 +11,7 @@ import { isInForce, lessonsAround, MOST_LESSONS, newLessonId } from "../../memor
 import { recordSources } from "../../memory/sources.ts";
 import { audienceOf } from "../../people/audience.ts";
 import { findChat } from "../../people/directory.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
 import { lessons } from "../../store/schema/learning.ts";
@@ -43,10 +44,14 @@ export async function writeLesson(
   weak?: Lesson,
 ): Promise<Draft | undefined> {
   const { db, clock, model, voices } = services;
-  const [home, skill] = [await findChat(db, scope), (weak ?? causes[0])?.skill];
-  if (!home || !skill) return undefined;
-  const audience = await audienceOf(services, (await voices.scene(db, step.origin)).chat);
-  const present = (await lessonsAround(db, audience, home, skill)).filter(isInForce);
+  const skill = (weak ?? causes[0])?.skill;
+  const present = await noted(step, "lessons", async () => {
+    const home = await findChat(db, scope);
+    if (!home || !skill) return undefined;
+    const audience = await audienceOf(services, (await voices.scene(db, step.origin)).chat);
+    return (await lessonsAround(db, audience, home, skill)).filter(isInForce);
+  });
+  if (!present || !skill) return undefined;
   const told = causes
     .slice(0, MOST_SHOWN)
     .map(({ kind, text }) => outside("failure", `Kind: ${kind}\n${text}`))

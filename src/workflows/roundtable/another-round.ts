@@ -31,27 +31,31 @@ export const anotherRound =
     const pages = await readLinks(services, readPage, run, text);
     const sources = [...minutes.sources, { id: run.origin.event, scope: chat.id }];
 
-    const { facts, table } = await run.step("weigh", async (step) => {
-      step.trace({ sources });
-      const known = JSON.stringify([minutes.frame, minutes.seats]);
-      const { kind, facts: found } =
-        pages.length === 0 && (overlap(text, known) === 1 || termsOf(text).length < 2)
-          ? { kind: "pushback", facts: [] }
-          : await model.structured(step, {
-              ...{ name: "weighing", schema: Weighing, tier: "default", maxTokens: 300 },
-              messages: [
-                { role: "system", text: INSTRUCTIONS },
-                {
-                  role: "user",
-                  text: [`The panel had: ${JSON.stringify(minutes.frame)}`, `The answer: ${text}`, ...pages].join(
-                    "\n\n",
-                  ),
-                },
-              ],
-            });
-      const seated = minutes.seats.flatMap((seat) => library.personas.filter((persona) => persona.id === seat.id));
-      return { facts: kind === "pushback" ? [] : found.length > 0 ? found : [text], table: seated };
-    });
+    const { facts, table } = await run.step(
+      "weigh",
+      async (step) => {
+        step.trace({ sources });
+        const known = JSON.stringify([minutes.frame, minutes.seats]);
+        const { kind, facts: found } =
+          pages.length === 0 && (overlap(text, known) === 1 || termsOf(text).length < 2)
+            ? { kind: "pushback", facts: [] }
+            : await model.structured(step, {
+                ...{ name: "weighing", schema: Weighing, tier: "default", maxTokens: 300 },
+                messages: [
+                  { role: "system", text: INSTRUCTIONS },
+                  {
+                    role: "user",
+                    text: [`The panel had: ${JSON.stringify(minutes.frame)}`, `The answer: ${text}`, ...pages].join(
+                      "\n\n",
+                    ),
+                  },
+                ],
+              });
+        const seated = minutes.seats.flatMap((seat) => library.personas.filter((persona) => persona.id === seat.id));
+        return { facts: kind === "pushback" ? [] : found.length > 0 ? found : [text], table: seated };
+      },
+      { onReplay: "redo" },
+    );
     if (facts.length === 0 || table.length < QUORUM) {
       return run.step("say", () =>
         outbox.post(db, answerOf(run), facts.length === 0 ? words.roundtable.pushback : words.roundtable.tooFew),

@@ -14,13 +14,17 @@ export const ask =
     const { db, model, outbox, library, voices } = services;
     const scene = await voices.scene(db, run.origin);
     const { words } = scene;
-    const persona = await run.step("find the persona", async () => {
-      // A trigger takes the name off the input.
-      const typed = /^ask\s+(.*)/is.exec(context.exposure.typed[0] ?? "")?.[1] ?? input;
-      const opening = typed.split(/[\s:：,，]+/).slice(0, 3);
-      const names = [3, 2, 1].map((count) => opening.slice(0, count).join(" "));
-      return names.map((name) => personaCalled(library.personas, name)).find(Boolean);
-    });
+    const persona = await run.step(
+      "find the persona",
+      async () => {
+        // A trigger takes the name off the input.
+        const typed = /^ask\s+(.*)/is.exec(context.exposure.typed[0] ?? "")?.[1] ?? input;
+        const opening = typed.split(/[\s:：,，]+/).slice(0, 3);
+        const names = [3, 2, 1].map((count) => opening.slice(0, count).join(" "));
+        return names.map((name) => personaCalled(library.personas, name)).find(Boolean);
+      },
+      { onReplay: "redo" },
+    );
     if (!persona)
       return run.step("say", () =>
         outbox.post(db, answerOf(run), words.roundtable.askUsage(library.personas.map(({ id }) => id))),

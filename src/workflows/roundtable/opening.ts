@@ -10,6 +10,7 @@ import { notesAbout } from "../../memory/notes.ts";
 import { termsOf } from "../../memory/terms.ts";
 import type { Request } from "../../model/port.ts";
 import { audienceOf } from "../../people/audience.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { type Minutes, type Seat, shuffled } from "./minutes.ts";
@@ -107,7 +108,9 @@ export async function open(
 ): Promise<unknown[]> {
   async function hear(name: string, personas: Persona[], more: string[]): Promise<unknown[]> {
     const heard = await run.parallel(name, personas, async (persona, step) => {
-      const { text, ...recalled } = await recollection(services, step, persona, minutes, unheard);
+      const { text, ...recalled } = await noted(step, "recall", () =>
+        recollection(services, step, persona, minutes, unheard),
+      );
       step.trace({ reason: `${persona.name} opens blind`, sources: [...minutes.sources, ...recalled.sources] });
       const request = { name: "opening", schema: schemaFor(minutes.frame.options), maxTokens: 500 };
       return {

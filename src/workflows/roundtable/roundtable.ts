@@ -41,17 +41,21 @@ export const roundtable =
     const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
     if (!model.configured) throw new Failure({ kind: "noModel" });
 
-    const personas = await run.step("look at the personas", async () => library.personas);
+    const personas = await run.step("look at the personas", async () => library.personas, { onReplay: "redo" });
     const { topic, table, unknown } = tableNamed(personas, input);
     if (unknown) return say(words.roundtable.noSuchPersona(unknown));
     if (table && table.length < QUORUM) return say(words.roundtable.tooFew);
     if (!topic && context.talk.length === 0) return say(words.turn.skillUsage("roundtable"));
 
     const framing = (asked: string) =>
-      run.step("frame", async (step) => {
-        await show(services, run, words, words.roundtable.framing);
-        return frame(model, step, personas, asked, context, words);
-      });
+      run.step(
+        "frame",
+        async (step) => {
+          await show(services, run, words, words.roundtable.framing);
+          return frame(model, step, personas, asked, context, words);
+        },
+        { onReplay: "redo" },
+      );
     const sources = [...context.sources];
     let framed = await framing(topic);
     if (framed.ask) {

@@ -61,10 +61,15 @@ export const publication =
   async (run, state) => {
     const { db, library, voices, workspaces } = equipped;
     const { words } = await voices.scene(db, run.origin);
-    const { publisher, paths } = await run.step("find the publisher", async () => ({
-      publisher: library.specialists.find(({ id }) => id === PUBLISHER),
-      paths: (await madeIn(workspaces.open(state.workspace), state.given)).map(({ path }) => path),
-    }));
+    const find = () => library.specialists.find(({ id }) => id === PUBLISHER);
+    const { publisher, paths } = await run.step(
+      "find the publisher",
+      async () => ({
+        publisher: find(),
+        paths: (await madeIn(workspaces.open(state.workspace), state.given)).map(({ path }) => path),
+      }),
+      { onReplay: async (was) => ({ ...was, publisher: find() }) },
+    );
     const given =
       publisher &&
       paths.length > 0 &&

@@ -7,6 +7,7 @@ import { clip } from "../../core/text.ts";
 import { casesLike, caseText } from "../../memory/cases.ts";
 import type { Model } from "../../model/port.ts";
 import { audienceOf } from "../../people/audience.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 import type { Sprint } from "./state.ts";
 import { contractText, makersOf } from "./state.ts";
@@ -53,8 +54,10 @@ export async function plan(
 ): Promise<{ tasks: Planned[]; sources: Source[] }> {
   const { db, model, voices } = services;
   const makers = makersOf(sprint.team);
-  const audience = await audienceOf(services, (await voices.scene(db, step.origin)).chat);
-  const like = (await casesLike(db, audience, "sprint", sprint.contract.goal)).slice(0, 3);
+  const like = await noted(step, "cases", async () => {
+    const audience = await audienceOf(services, (await voices.scene(db, step.origin)).chat);
+    return (await casesLike(db, audience, "sprint", sprint.contract.goal)).slice(0, 3);
+  });
   const sources = like.map(({ id, scope }) => ({ id, scope }));
   step.trace({ sources: [...sprint.sources, ...sources] });
 

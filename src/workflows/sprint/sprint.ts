@@ -11,6 +11,7 @@ import { glimpse, shakyAmong, withCaveat } from "../../memory/citation.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
 import { markWork } from "../../memory/works.ts";
 import { answerOf } from "../../outbox/address.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
 import { linksIn } from "../../tools/consent.ts";
 import type { SkillInput } from "../skill-input.ts";
@@ -100,20 +101,28 @@ async function check(
   const { rules, exposure, sources } = structuredClone(context);
 
   for (let request = input, questions = 0; ; questions++) {
-    const { contract, team } = await run.step("check", async (step) => {
-      await outbox.draft(
-        db,
-        answerOf(run),
-        progressCard(lines(words.sprint.title(glimpse(input, 140)), phaseLine(words, "check")), run.id, words),
-      );
-      const files = shown((await allFiles(workspaces.open(workspace))).slice(0, 20), FILE_TOKENS).text;
-      const agreed = await agreeContract(model, step, library.specialists, context, request, files);
-      const members = library.specialists.filter(({ teams }) => teams.includes(agreed.team));
-      return {
-        contract: agreed,
-        team: [...makersOf(members), ...members.filter(({ reviews }) => reviews).slice(0, MOST_REVIEWERS)],
-      };
-    });
+    const { contract, team } = await run.step(
+      "check",
+      async (step) => {
+        await outbox.draft(
+          db,
+          answerOf(run),
+          progressCard(lines(words.sprint.title(glimpse(input, 140)), phaseLine(words, "check")), run.id, words),
+        );
+        const files = await noted(
+          step,
+          "files",
+          async () => shown((await allFiles(workspaces.open(workspace))).slice(0, 20), FILE_TOKENS).text,
+        );
+        const agreed = await agreeContract(model, step, library.specialists, context, request, files);
+        const members = library.specialists.filter(({ teams }) => teams.includes(agreed.team));
+        return {
+          contract: agreed,
+          team: [...makersOf(members), ...members.filter(({ reviews }) => reviews).slice(0, MOST_REVIEWERS)],
+        };
+      },
+      { onReplay: "redo" },
+    );
     exposure.outside ||= Object.keys(given).length > 0;
     if (contract.inputs === "enough" || !contract.ask || questions === MOST_QUESTIONS) {
       return {
