@@ -7,7 +7,7 @@ import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
-import { noteAddress } from "../dashboard/sign-in.ts";
+import { noteAddress } from "../store/listening.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";

@@ -1,17 +1,17 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { SECOND } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
-import { addressOf, LINK_MINUTES, newLink } from "../dashboard/sign-in.ts";
+import { addressOf } from "../store/listening.ts";
+import { LINK_MINUTES, newLink } from "../dashboard/sign-in.ts";
 import { findPerson, notePerson } from "../people/directory.ts";
-import { openSqlite } from "../store/sqlite.ts";
+import { databaseIn, openSqlite } from "../store/sqlite.ts";
 import type { Settings } from "./settings.ts";
 
 const TERMINAL = "terminal:you";
 
 /** `samovar dashboard`. The link signs in as the terminal's operator: an owner, who is in nobody's private chat. */
 export async function printLink({ home }: Settings, name: string): Promise<void> {
-  const file = join(home, "samovar.db");
+  const file = databaseIn(home);
   const notRunning = new SetupError(
     `No bot with a dashboard is running on ${home}. Run samovar start, and then this beside it.`,
   );

@@ -6,23 +6,10 @@ import { paragraphs } from "../core/markdown/write.ts";
 import type { Command } from "../people/call.ts";
 import type { Db } from "../store/db.ts";
 import { signIns } from "../store/schema/operating.ts";
-import { readValue, writeValue } from "../store/values.ts";
+import { addressOf } from "../store/listening.ts";
 
 export const LINK_MINUTES = 10;
 export const VISIT_LASTS = 7 * DAY;
-const ADDRESS = "dashboard address";
-
-/** Where the running bot listens, and where people reach that. */
-export interface Listening {
-  local: string;
-  public?: string;
-}
-
-export const noteAddress = (db: Db, address: Listening | undefined): Promise<void> =>
-  writeValue(db, ADDRESS, address && JSON.stringify(address));
-
-export const addressOf = async (db: Db): Promise<Listening | undefined> =>
-  JSON.parse((await readValue(db, ADDRESS)) ?? "null") ?? undefined;
 
 const digestOf = (secret: string): string => hash("sha256", secret, "base64url");
 

@@ -44,3 +44,10 @@ export function openSqlite(file: string, { hurried = false, bulk = false, upgrad
     throw isFault(error) ? unwritable(file, error) : error;
   }
 }
+
+/** An empty database that leaves nothing behind. */
+export function openInMemory(): Store {
+  const sqlite = new Sqlite(":memory:");
+  migrate(sqlite);
+  return serialised(sqlite);
+}

@@ -34,23 +34,28 @@ describe("/health", () => {
     const { max, group } = team;
     await team.inGroup(max, "/remember the launch is on 3 March");
     await team.inGroup(max, "@bot one?");
-    await team.pass(DAY);
+    await team.pass(2 * DAY);
     await team.pass(7 * DAY);
     await team.inGroup(max, "/remember maybe the venue holds two hundred");
     await team.inGroup(max, `@bot ${"two, and much more than that? ".repeat(400)}`);
     await team.inGroup(max, "/wrong");
     await team.inGroup(max, "@bot /nonesuch");
-    team.model.on("three", { status: 400 });
-    await team.say(max, group, "@bot three?");
 
     const health = await healthOf(team);
     expect(health).toContain("C · Memory 1 of 2 facts are in doubt (50%). Last week: 0%.\n→ Run /audit");
-    expect(health).toContain("C · Quality 1 of 2 requests drew a finding or a complaint (50%).");
-    expect(health).toMatch(/Delivery 1 of \d+ replies/);
-    expect(health).toMatch(/Routing 1 of 6 requests/);
+    expect(health).toContain("C · Quality 1 of 1 requests drew a finding or a complaint (100%).");
+    expect(health).toMatch(/A · Delivery 0 of \d+ replies/);
+    expect(health).toMatch(/Routing 1 of 5 requests/);
     expect(health).toMatch(/C · Schedules (\d+) of \1 firings were late/);
     expect(health).toMatch(/Facts 2 · Notes 0/);
     expect(await team.inPrivate(max, "/health")).toContain("Only an admin");
+  });
+
+  it("counts a failure as a reply that did not arrive", async () => {
+    const team = await startTeam();
+    team.model.on("three", { status: 400 });
+    await team.say(team.max, team.group, "@bot three?");
+    expect(await healthOf(team)).toMatch(/C · Delivery 1 of \d+ replies.*\n→ .*samovar doctor/);
   });
 
   it("names what is never used, never refused or never in the minority", async () => {

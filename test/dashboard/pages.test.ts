@@ -6,7 +6,7 @@ import { install, lastAnswerPrompt } from "../support/skills.ts";
 import { reasonsOf, scriptTable } from "../support/table.ts";
 import { startTeam } from "../support/team.ts";
 
-const PRICED = { yaml: "prices:\n  fake-model: {input: 1000, output: 1000}\n" };
+const PRICED = { yaml: "prices:\n  fake-model: {input: 50, output: 50}\n" };
 const pageFor = async (team, person, path) => (await visit(team, person)).open(path);
 
 it("says on each empty page how to fill it, in the viewer's language", async () => {
@@ -98,6 +98,18 @@ it("sets a roundtable's positions side by side, and lists its decision with the 
   ).toEqual(["Postgres", "SQLite", "SQLite", "SQLite"]);
   expect(table.text).toContain("adopted: SQLite");
   expect((await open("decisions")).text).toContain(`Dissent Sceptic: ${reasonsOf("Sceptic")}`);
+});
+
+it("links a roundtable's full record to its page, once there is a public address", async () => {
+  const team = await startTeam();
+  await team.stop();
+  await team.start({ SAMOVAR_PUBLIC_URL: team.url });
+  scriptTable(team.model);
+  await team.click(team.max, (await team.say(team.max, team.group, "/roundtable Postgres or SQLite?")).at(-1), "Full record");
+  const [{ content }] = team.query("select content from replies where key like 'record %'");
+  const [url] = /http:[^>]+/.exec(content);
+  expect((await fetch(url)).status).toBe(401);
+  expect((await pageFor(team, team.max, url)).text).toContain(reasonsOf("Sceptic"));
 });
 
 describe("memory", () => {

@@ -11,7 +11,7 @@ import { audienceAsLastKnown } from "../../people/audience.ts";
 import { Voices } from "../../people/voices.ts";
 import type { Runs, Workflow } from "../../runs/port.ts";
 import { chats, people, values } from "../../store/schema/people.ts";
-import { openSqlite } from "../../store/sqlite.ts";
+import { openInMemory } from "../../store/sqlite.ts";
 import type { Workspaces } from "../../tools/workspace/workspace.ts";
 import type { Beside } from "../runs/beside.ts";
 import { wire } from "../wiring.ts";
@@ -47,7 +47,7 @@ export async function sealedBot(
   { clock, skill, start, ...asking }: Doubles,
 ): Promise<{ workflows: Record<string, Workflow>; close(): Promise<void> }> {
   const { settings, redact } = beside;
-  const { db, close } = openSqlite(":memory:");
+  const { db, close } = openInMemory();
   if (script.chat) await db.insert(chats).values({ ...script.chat, id: script.first.chat });
   if (script.person) await db.insert(people).values(script.person);
   await db.insertAll(
@@ -86,7 +86,7 @@ export async function sealedBot(
     mcp: { ...wired.gateway.mcp, find: refuse, named: refuse },
     workspaces: NO_WORKSPACES,
   };
-  return { workflows: { ...wired.workflows, ...workflowsOf(gateway, refuse, settings.home) }, close };
+  return { workflows: { ...wired.workflows, ...workflowsOf(gateway, refuse, settings) }, close };
 }
 
 /** Those that the script's chat has today. */

@@ -1,6 +1,7 @@
 import { reportEnd } from "../../agents/answer.ts";
 import type { Services } from "../../agents/services.ts";
-import { md, paragraphs } from "../../core/markdown/write.ts";
+import { addressOf } from "../../store/listening.ts";
+import { link, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
 import { withoutButton } from "../../core/reply.ts";
 import { clip } from "../../core/text.ts";
@@ -40,10 +41,13 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
 
       if (choice === "record") {
         await recordSources(tx, answerId(origin.event), [work], call.now);
+        const site = (await addressOf(tx))?.public;
+        const title = site ? link(say.record, `${site}/dashboard/roundtables?${new URLSearchParams({ id })}`) : say.record;
+        // The page asks who is looking, so the file stays for those who have not signed in.
         await outbox.post(
           tx,
           { ...origin, key: `record ${origin.event}` },
-          { ...md`📎 ${say.record}`, files: [fullRecord(words, minutes)] },
+          { ...md`📎 ${title}`, files: [fullRecord(words, minutes)] },
         );
         return {};
       }
