@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { SECOND } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
-import { addressOf } from "../store/listening.ts";
 import { LINK_MINUTES, newLink } from "../dashboard/sign-in.ts";
 import { findPerson, notePerson } from "../people/directory.ts";
+import { addressOf } from "../store/listening.ts";
 import { databaseIn, openSqlite } from "../store/sqlite.ts";
 import type { Settings } from "./settings.ts";
 

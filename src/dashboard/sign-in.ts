@@ -5,8 +5,8 @@ import { DAY, MINUTE } from "../core/clock.ts";
 import { paragraphs } from "../core/markdown/write.ts";
 import type { Command } from "../people/call.ts";
 import type { Db } from "../store/db.ts";
-import { signIns } from "../store/schema/operating.ts";
 import { addressOf } from "../store/listening.ts";
+import { signIns } from "../store/schema/operating.ts";
 
 export const LINK_MINUTES = 10;
 export const VISIT_LASTS = 7 * DAY;

@@ -14,4 +14,3 @@ export const noteAddress = (db: Db, address: Listening | undefined): Promise<voi
 
 export const addressOf = async (db: Db): Promise<Listening | undefined> =>
   JSON.parse((await readValue(db, ADDRESS)) ?? "null") ?? undefined;
-

@@ -105,7 +105,11 @@ it("links a roundtable's full record to its page, once there is a public address
   await team.stop();
   await team.start({ SAMOVAR_PUBLIC_URL: team.url });
   scriptTable(team.model);
-  await team.click(team.max, (await team.say(team.max, team.group, "/roundtable Postgres or SQLite?")).at(-1), "Full record");
+  await team.click(
+    team.max,
+    (await team.say(team.max, team.group, "/roundtable Postgres or SQLite?")).at(-1),
+    "Full record",
+  );
   const [{ content }] = team.query("select content from replies where key like 'record %'");
   const [url] = /http:[^>]+/.exec(content);
   expect((await fetch(url)).status).toBe(401);

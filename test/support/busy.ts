@@ -20,10 +20,13 @@ export async function busyTeam() {
   });
   const { ira, max, lin, group, model } = team;
   let asked = 0;
-  model.on(({ schema }) => !schema, () => {
-    team.clock.jump(900 + ((++asked * 733) % 2600));
-    return "Max said on Monday that it is 12 March.";
-  });
+  model.on(
+    ({ schema }) => !schema,
+    () => {
+      team.clock.jump(900 + ((++asked * 733) % 2600));
+      return "Max said on Monday that it is 12 March.";
+    },
+  );
   scriptTable(model);
   for (const line of [
     "/remember decision: the [[launch]] is on 12 March, at the [[venue]]",

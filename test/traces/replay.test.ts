@@ -52,7 +52,9 @@ it.each(Object.entries(STORIES))("replays %s as it was, whatever has been said s
 
   const [stored, asked] = [team.dump(), team.model.requests.length];
   for (const run of new Set([...runs, ...children].map(({ run }) => run)))
-    expect((await replayed(team, run)).text).toMatch(/\nNo divergence in \d+ steps? and [1-9]\d* requests? to a model\.$/);
+    expect((await replayed(team, run)).text).toMatch(
+      /\nNo divergence in \d+ steps? and [1-9]\d* requests? to a model\.$/,
+    );
   expect([team.dump() === stored, team.model.requests.length]).toEqual([true, asked]);
 });
 
@@ -60,10 +62,14 @@ describe("a replay", () => {
   it("shows a changed persona as a diff of the request", async () => {
     const team = await acquaintedTeam();
     await team.inGroup(team.max, "@bot when is the launch?");
-    writeFiles(team.home, { "personas/samovar.md": "---\nname: Samovar\ndescription: Itself.\n---\nYou speak in verse.\n" });
+    writeFiles(team.home, {
+      "personas/samovar.md": "---\nname: Samovar\ndescription: Itself.\n---\nYou speak in verse.\n",
+    });
     const { ok, text } = await replayed(team, lastRun(team));
     expect(ok).toBe(false);
-    expect(text).toMatch(/think: DIVERGES.*\n +-.*a colleague in a team's chat.*\n +\+.*You speak in verse.*1 divergence/s);
+    expect(text).toMatch(
+      /think: DIVERGES.*\n +-.*a colleague in a team's chat.*\n +\+.*You speak in verse.*1 divergence/s,
+    );
   });
 
   it("shows where a skill now takes other steps", async () => {
@@ -87,14 +93,21 @@ describe("a replay", () => {
     const { ok, text } = await replayed(team, lastRun(team), { live: true, model: "other-model" });
     expect([ok, web.visits, team.platform.posts(team.group).length]).toEqual([true, visits, posts]);
     expect(text).toMatch(/Old answer:\s+We have nine\.\s+New answer:\s+About ten\./);
-    expect(team.model.requests.at(-1)).toMatchObject({ body: { model: "other-model" }, prompt: expect.stringContaining("Nine chairs.") });
-    expect(team.query("select person from model_calls where model = 'other-model'")).toEqual(Array(2).fill({ person: "terminal:you" }));
+    expect(team.model.requests.at(-1)).toMatchObject({
+      body: { model: "other-model" },
+      prompt: expect.stringContaining("Nine chairs."),
+    });
+    expect(team.query("select person from model_calls where model = 'other-model'")).toEqual(
+      Array(2).fill({ person: "terminal:you" }),
+    );
   });
 
   it("stays within the day's budget when it is live", async () => {
     const team = await acquaintedTeam();
     await team.inGroup(team.max, "@bot when is the launch?");
-    const live = operate(team, (beside) => replayRun(beside, lastRun(team), { live: true }), { SAMOVAR_DAILY_TOKENS: "100" });
+    const live = operate(team, (beside) => replayRun(beside, lastRun(team), { live: true }), {
+      SAMOVAR_DAILY_TOKENS: "100",
+    });
     await expect(live).rejects.toThrow(/budget/);
     expect(team.model.requests).toHaveLength(1);
   });

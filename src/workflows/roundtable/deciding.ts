@@ -1,6 +1,5 @@
 import { reportEnd } from "../../agents/answer.ts";
 import type { Services } from "../../agents/services.ts";
-import { addressOf } from "../../store/listening.ts";
 import { link, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
 import { withoutButton } from "../../core/reply.ts";
@@ -19,6 +18,7 @@ import { postShowing } from "../../outbox/buttons.ts";
 import type { Action, Call, Pressed } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { expectWords } from "../../people/expecting.ts";
+import { addressOf } from "../../store/listening.ts";
 import type { Brief } from "../sprint/start.ts";
 import { startSprint } from "../sprint/start.ts";
 import { button, buttonsFor, Choice, fullRecord, ROUNDTABLE } from "./card.ts";
@@ -42,7 +42,9 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
       if (choice === "record") {
         await recordSources(tx, answerId(origin.event), [work], call.now);
         const site = (await addressOf(tx))?.public;
-        const title = site ? link(say.record, `${site}/dashboard/roundtables?${new URLSearchParams({ id })}`) : say.record;
+        const title = site
+          ? link(say.record, `${site}/dashboard/roundtables?${new URLSearchParams({ id })}`)
+          : say.record;
         // The page asks who is looking, so the file stays for those who have not signed in.
         await outbox.post(
           tx,
