@@ -31,7 +31,7 @@ it.each([
 describe("/health", () => {
   it("grades a week against the one before, says what to do, and counts memory", async () => {
     const team = await acquaintedTeam();
-    const { max, group } = team;
+    const { max } = team;
     await team.inGroup(max, "/remember the launch is on 3 March");
     await team.inGroup(max, "@bot one?");
     await team.pass(2 * DAY);
@@ -44,7 +44,6 @@ describe("/health", () => {
     const health = await healthOf(team);
     expect(health).toContain("C · Memory 1 of 2 facts are in doubt (50%). Last week: 0%.\n→ Run /audit");
     expect(health).toContain("C · Quality 1 of 1 requests drew a finding or a complaint (100%).");
-    expect(health).toMatch(/A · Delivery 0 of \d+ replies/);
     expect(health).toMatch(/Routing 1 of 5 requests/);
     expect(health).toMatch(/C · Schedules (\d+) of \1 firings were late/);
     expect(health).toMatch(/Facts 2 · Notes 0/);

@@ -4,7 +4,7 @@ import { addSchedule, fireDue } from "../../src/automation/schedules/schedules.t
 import { nextByCron } from "../../src/automation/schedules/timing.ts";
 import { DAY, HOUR, MINUTE } from "../../src/core/clock.ts";
 import { occurrences } from "../../src/store/schema/automation.ts";
-import { openSqlite } from "../../src/store/sqlite.ts";
+import { openInMemory } from "../../src/store/sqlite.ts";
 
 const [START, END] = [Date.parse("2027-01-01T00:07Z"), Date.parse("2028-01-01T00:07Z")];
 
@@ -25,7 +25,7 @@ it.each(["America/New_York", "Asia/Shanghai", "Australia/Lord_Howe"])(
       const [day, clock] = format.format(time).split(" ");
       clocks.push({ time, day, clock });
     }
-    const { db, close } = openSqlite(":memory:");
+    const { db, close } = openInMemory();
     const started = [];
     let now = START;
     const services = {

@@ -40,7 +40,7 @@ describe("runs", () => {
       `fake-model ${tokens.toLocaleString("en")} tokens, $${(micros / 1e6).toFixed(2)} calls stock`,
     );
     expect(text).toMatch(
-      /context .*routed to chat.* think .*Prompt system You are .*oak chairs .*Fine\..*We have nine/,
+      /context .*routed to chat.* think .*Prompt system Your name is .*oak chairs .*Fine\..*We have nine/,
     );
   });
 

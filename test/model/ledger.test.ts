@@ -27,7 +27,10 @@ describe("the record of calls", () => {
           endedAt: expect.any(Number),
         },
       ]);
-      expect(step.traces).toEqual([{ input: [{ role: "user", text: "Hi" }], tokens: 100 }]);
+      expect(step.traces).toEqual([
+        { input: [{ role: "user", text: "Hi" }], tokens: 100 },
+        { calls: [expect.objectContaining({ answered: { completion: expect.objectContaining({ text: "Hello." }) } })] },
+      ]);
     },
   );
 

@@ -14,7 +14,7 @@ export function installation(env = {}, program = SAMOVAR) {
   onTestFinished(() => Promise.all(children.map((child) => child.kill())).then(() => {}));
 
   function launch(command, more = {}) {
-    const child = spawnNode([program, command].flat(), { cwd: folder, env: { ...env, ...more } });
+    const child = spawnNode([program, command].flat(), { cwd: folder, env: { SAMOVAR_PORT: "0", ...env, ...more } });
     children.push(child);
     return child;
   }

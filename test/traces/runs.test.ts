@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { installation } from "../support/process.ts";
-import { call, probe, script } from "../support/scripts.ts";
+import { call, script } from "../support/scripts.ts";
 import { startTeam } from "../support/team.ts";
 
 async function operator(options = {}) {
@@ -10,10 +10,10 @@ async function operator(options = {}) {
 }
 
 it("goes from the list to a trace, a replay and a case, beside the running bot", async () => {
-  const { team, samovar } = await operator({ extras: { tools: [probe("stock")] } });
+  const { team, samovar } = await operator();
   team.model.on("chairs", "We have nine.");
   await team.inPrivate(team.ira, "how many \u001b[2Jchairs?");
-  script(team.model, "tables", call("stock", { what: "oak tables" }), "Two.");
+  script(team.model, "tables", call("search", { query: "oak tables" }), "Two.");
   await team.inGroup(team.max, "@bot how many tables?");
 
   const listed = (await samovar("runs", "--name", "Turn")).stdout.trim().split("\n");
@@ -25,7 +25,7 @@ it("goes from the list to a trace, a replay and a case, beside the running bot",
   expect(listed.join()).not.toContain("\u001b");
   const [tables, chairs] = listed.slice(1).map((row) => row.split(" ")[0]);
   expect((await samovar("runs", ` ${tables.toUpperCase()} `)).stdout).toMatch(
-    /reason +woken by mention.*think .*\d tokens, fake-model.*prompt +\[system].*→ stock .*oak tables.*result +Two\./s,
+    /reason +woken by mention.*think .*\d tokens, fake-model.*prompt +\[system].*→ search .*oak tables.*result +Two\./s,
   );
 
   expect(await samovar("replay", chairs)).toMatchObject({ code: 0, stdout: expect.stringContaining("No divergence") });

@@ -1,4 +1,4 @@
-import { and, asc, gt } from "drizzle-orm";
+import { and, asc, gt, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { BATCH, extract, firstBatch } from "../../agents/extraction.ts";
 import { progressCard } from "../../agents/progress.ts";
@@ -11,7 +11,9 @@ import { raiseButtons } from "../../model/budget/raising.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
+import type { ChatRow } from "../../people/directory.ts";
 import { chatsAmong, findChat, isAdmin } from "../../people/directory.ts";
+import { noted } from "../../runs/notes.ts";
 import type { Step, Workflow } from "../../runs/port.ts";
 import { messages } from "../../store/schema/memory.ts";
 import type { SkillInput } from "../skill-input.ts";
@@ -65,19 +67,15 @@ export const distil =
       for (const chat of chats) {
         for (let after: string | undefined = ""; after !== undefined; ) {
           const from: string = after;
-          const batch = await run.step(
-            "distil",
-            async (step) => {
-              if (backlog.calls > 1 && !run.origin.background)
-                await outbox.draft(
-                  db,
-                  answerOf(run),
-                  progressCard(words.distil.progress(done.read, backlog.messages), run.id, words),
-                );
-              return distilBatch(services, step, chat, from);
-            },
-            { onReplay: "skip" },
-          );
+          const batch = await run.step("distil", async (step) => {
+            if (backlog.calls > 1 && !run.origin.background)
+              await outbox.draft(
+                db,
+                answerOf(run),
+                progressCard(words.distil.progress(done.read, backlog.messages), run.id, words),
+              );
+            return distilBatch(services, step, chat, from);
+          });
           after = batch?.last;
           for (const field of ["read", "kept", "skipped"] as const) done[field] += batch?.[field] ?? 0;
         }
@@ -100,17 +98,12 @@ async function distilBatch(
   id: string,
   after: string,
 ): Promise<{ last: string; read: number; kept: number; skipped: number } | undefined> {
-  const chat = await findChat(services.db, id);
-  if (!chat || chat.learnsFrom === "nothing" || chat.status === "blocked") return undefined;
-  const next = await services.db
-    .select()
-    .from(messages)
-    .where(and(unread(chat), gt(messages.id, after)))
-    .orderBy(asc(messages.id))
-    .limit(BATCH.messages);
-  const batch = firstBatch(services.model, next);
-  const last = batch.at(-1)?.id;
-  if (!last) return undefined;
+  // Ids alone are noted: some of these messages are never shown to the model, and must not enter its trace.
+  const next = await noted(step, "unread", () => nextBatch(services, id, after));
+  const last = next?.ids.at(-1);
+  if (!next || !last) return undefined;
+  const { chat, ids } = next;
+  const batch = await services.db.select().from(messages).where(inArray(messages.id, ids)).orderBy(asc(messages.id));
   try {
     return { last, read: batch.length, kept: await extract(services, step, chat, batch), skipped: 0 };
   } catch (error) {
@@ -118,4 +111,20 @@ async function distilBatch(
       return { last, read: 0, kept: 0, skipped: batch.length };
     throw error;
   }
+}
+
+async function nextBatch(
+  { db, model }: Services,
+  id: string,
+  after: string,
+): Promise<{ chat: ChatRow; ids: string[] } | undefined> {
+  const chat = await findChat(db, id);
+  if (!chat || chat.learnsFrom === "nothing" || chat.status === "blocked") return undefined;
+  const talk = await db
+    .select()
+    .from(messages)
+    .where(and(unread(chat), gt(messages.id, after)))
+    .orderBy(asc(messages.id))
+    .limit(BATCH.messages);
+  return { chat, ids: firstBatch(model, talk).map((said) => said.id) };
 }
