@@ -3,6 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
+import Sqlite from "better-sqlite3";
 import { expect, it, vi } from "vitest";
 import { HOUR } from "../../src/core/clock.ts";
 import { crew, NOTE } from "../support/crew.ts";
@@ -80,6 +81,18 @@ async function leaveUnfinished(team) {
   return { post: Number(card.id), data };
 }
 
+/** The journal names the folders of skills. A fixture should not tell where it was recorded. */
+function relocate(database) {
+  const sqlite = new Sqlite(database);
+  for (const [table, column] of [
+    ["steps", "output"],
+    ["runs", "input"],
+  ])
+    sqlite.prepare(`update ${table} set ${column} = replace(${column}, ?, '/opt/samovar')`).run(process.cwd());
+  sqlite.exec("vacuum").close();
+  expect(readFileSync(database).includes(process.cwd())).toBe(false);
+}
+
 it("records the present format", async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(MONDAY), shouldAdvanceTime: true });
   const team = await acquaintedTeam(undefined, { env: { SAMOVAR_MODEL_EMBEDDING: "fake-embedder" } });
@@ -87,10 +100,12 @@ it("records the present format", async () => {
   for (const part of [remember, work, administer]) await part(team);
   const approve = await leaveUnfinished(team);
   await team.stop();
+  const database = join(team.home, "samovar.db");
+  relocate(database);
 
   const [rows, [{ user_version: format }]] = [rowCounts(team.home), team.query("pragma user_version")];
   const file = (end) => new URL(`${format}.${end}`, import.meta.url);
-  writeFileSync(file("db.gz"), gzipSync(readFileSync(join(team.home, "samovar.db")), { level: 9 }));
+  writeFileSync(file("db.gz"), gzipSync(readFileSync(database), { level: 9 }));
   writeFileSync(file("json"), `${JSON.stringify({ time: team.clock.now(), approve, rows }, null, 2)}\n`);
   console.log(`Recorded format ${format}. Empty tables: ${Object.keys(rows).filter((table) => rows[table] === 0)}`);
 });

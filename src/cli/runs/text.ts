@@ -33,7 +33,7 @@ export function table(rows: string[][]): string {
 
 const callText = ({ name, arguments: given }: ToolCall): string => `→ ${name} ${given}`;
 
-export const saidText = ({ text, toolCalls = [] }: { text: string; toolCalls?: ToolCall[] }): string =>
+const saidText = ({ text, toolCalls = [] }: { text: string; toolCalls?: ToolCall[] }): string =>
   [text, ...toolCalls.map(callText)].filter(Boolean).join("\n");
 
 export const messageText = (message: PromptMessage): string => `[${message.role}] ${saidText(message)}`;
