@@ -99,6 +99,41 @@ describe(".env", () => {
   });
 });
 
+describe("the other ways in", () => {
+  const mail = {
+    host: "imap.example.com",
+    user: "bot",
+    password: "a password",
+    from: "Ana@Example.com, *@vendor.example",
+    chat: "Slack: c0ab",
+  };
+  const from = (file) => read({ "samovar.yaml": JSON.stringify(file) });
+
+  it("are read as people type them, and their secrets are known", () => {
+    expect(from({ mail, a2a: { Planner: { token: "a token", budget: "300k $2" } } })).toMatchObject({
+      mail: {
+        port: 993,
+        security: "tls",
+        folder: "INBOX",
+        from: ["ana@example.com", "@vendor.example"],
+        chat: "slack:C0AB",
+      },
+      agents: [{ id: "a2a:planner", team: false, budget: { tokens: 300_000, micros: 2e6 } }],
+      secrets: ["a password", "a token"],
+    });
+  });
+
+  it.each([
+    [{ webhooks: { ci: { secret: 7, chat: "telegram:42" } } }, /webhooks\.ci\.secret.*quotes/],
+    [{ webhooks: { ci: { secret: "s", chat: 42 } } }, /webhooks\.ci\.chat.*telegram:-1001/],
+    [{ webhooks: { "c/i": { secret: "s", chat: "telegram:42" } } }, /"c\/i" cannot be a name/],
+    [{ mail: { ...mail, from: "example.com" } }, /mail\.from.*@example\.com/],
+    [{ mail: { ...mail, security: "none" } }, /in the clear/],
+    [{ a2a: { one: { token: "t" }, two: { token: "t" } } }, /same token/],
+    [{ a2a: { one: { token: "t", budget: "plenty" } } }, /a2a\.one\.budget.*200k/],
+  ])("refuse %j", (file, why) => expect(() => from(file)).toThrow(why));
+});
+
 describe("samovar.yaml", () => {
   const local = { SAMOVAR_MODEL: "local::small" };
 

@@ -90,7 +90,7 @@ export function buildContext(material: Material): Context {
     drawOn(talk.root);
   }
   if (quote) {
-    const words = clipTokens(quote.text, share(TOKENS.quote));
+    const words = clipTokens(quote.text, share(quote.isSubject ? TOKENS.question : TOKENS.quote));
     const quoted = indented(material.quoteIsOutside && !quote.ours ? outside("quote", words) : words);
     if (!material.quoteIsOutside) exposure.links.push(...linksIn(words));
     if (material.quoteSource) sources.push(material.quoteSource);

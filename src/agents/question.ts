@@ -106,7 +106,7 @@ export async function withdrawQuestions(
 /** Hands a response to the run that waits for it. False if it waits no longer. */
 export async function respond(
   { runs, outbox }: Services,
-  { tx, origin, chat }: Call,
+  { tx, origin, chat }: Pick<Call, "tx" | "origin" | "chat">,
   run: string,
   response: Omit<Answered, "source">,
 ): Promise<boolean> {

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { messageOf } from "../core/errors.ts";
 import type { Happening } from "../core/happening.ts";
 import { HAPPENINGS } from "../core/happening.ts";
+import { isAmong, localPart } from "../core/ids.ts";
 import { fold, hasPhrase } from "../core/text.ts";
 import type { MarkdownFile } from "./front-matter.ts";
 import { FileError, fieldsOf, wordList } from "./front-matter.ts";
@@ -22,6 +23,7 @@ export const RuleFields = z
     description: z.string().nullish(),
     on: word.pipe(z.enum(HAPPENINGS)),
     chat: wordList,
+    from: wordList,
     path: z.string().trim().nullish(),
     keyword: z.preprocess((value) => (typeof value === "number" ? `${value}` : value), wordList),
     pattern: z.string().max(500).nullish(),
@@ -29,11 +31,13 @@ export const RuleFields = z
     skill: word.nullish(),
     to: z.coerce.string().trim().nullish(),
   })
-  .superRefine(({ on, chat, path, keyword, pattern, do: action, skill }, problems) => {
-    if (chat.length + keyword.length === 0 && !path && !pattern)
-      problems.addIssue("A rule needs a match: chat, path, keyword or pattern");
+  .superRefine(({ on, chat, from, path, keyword, pattern, do: action, skill }, problems) => {
+    if (chat.length + from.length + keyword.length === 0 && !path && !pattern)
+      problems.addIssue("A rule needs a match: chat, from, path, keyword or pattern");
     if (action === "run" && !skill) problems.addIssue("do: run needs a skill");
     if (path && on !== "file" && on !== "tool") problems.addIssue("path goes only with on: file or on: tool");
+    if (from.length > 0 && on !== "webhook" && on !== "mail")
+      problems.addIssue("from goes only with on: webhook or on: mail");
     const needed = ONLY_ON[action];
     if (needed ? on !== needed : on === "tool")
       problems.addIssue(
@@ -41,16 +45,18 @@ export const RuleFields = z
       );
   });
 
+export type Matched = Pick<Happening, "kind" | "chat" | "text" | "path"> & { person?: string };
+
 export interface Rule extends Omit<z.infer<typeof RuleFields>, "name"> {
   name: string;
   /** What to say, to add to the prompt, or to hand to the skill. */
   body: string;
   /** Every match that the rule names must hold. `title` is that of the happening's chat. */
-  matches(what: Pick<Happening, "kind" | "chat" | "text" | "path">, title: string): boolean;
+  matches(what: Matched, title: string): boolean;
 }
 
 export function ruleOf(name: string, fields: z.infer<typeof RuleFields>, body: string): Rule {
-  const { on, chat, path, keyword, pattern } = fields;
+  const { on, chat, from, path, keyword, pattern } = fields;
   // RE2 takes linear time, whatever the pattern and the text.
   const re2: typeof import("re2js") | undefined = pattern ? load("re2js") : undefined;
   const compiled = pattern && re2?.RE2JS.compile(pattern, re2.RE2JS.CASE_INSENSITIVE);
@@ -59,6 +65,7 @@ export function ruleOf(name: string, fields: z.infer<typeof RuleFields>, body: s
     matches: (what, title) =>
       what.kind === on &&
       (chat.length === 0 || chat.some((one) => one === fold(what.chat) || one.replace(/^#/, "") === fold(title))) &&
+      (from.length === 0 || isAmong(localPart(what.person ?? ""), from)) &&
       (keyword.length === 0 || keyword.some((one) => hasPhrase(fold(what.text), one))) &&
       (!compiled || compiled.matcher(what.text).find()) &&
       (!path || (what.path !== undefined && isMatch(what.path, path))),

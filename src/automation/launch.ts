@@ -39,6 +39,7 @@ export async function launch(
       ours: false,
       text: about.text,
       post: about.post,
+      isSubject: true,
     },
   };
   const turn = { message, route: { to: "skill", name: skill.name, input }, by: about ? "rule" : "schedule", sources };

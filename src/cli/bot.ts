@@ -2,11 +2,12 @@ import { loadLibrary } from "../agents/library.ts";
 import { showToRules } from "../automation/rules/firing.ts";
 import { startTicker } from "../automation/tick.ts";
 import { scheduleUpkeep } from "../automation/upkeep.ts";
-import type { Channel } from "../core/channel.ts";
+import { type Inlet, speaks } from "../core/channel.ts";
 import { type Clock, DAY, SECOND, within } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Log } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
+import { enrolAgents } from "../gateway/tasks/agents.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";
@@ -45,14 +46,14 @@ export interface Bot {
 /** The order matters: tokens are checked before the data folder is touched, and it is locked before it is read. */
 export async function startBot(
   settings: Settings,
-  channelList: Channel[],
+  channelList: Inlet[],
   { clock, log, ...extras }: { clock: Clock; log: Log } & Extras,
 ): Promise<Bot> {
   await Promise.all(channelList.map((channel) => connect(channel, log)));
   const { store, unlock } = await openFolder(settings.home, clock, log);
   const { db } = store;
 
-  const channels = new Map(channelList.map((channel) => [channel.name, channel]));
+  const channels = new Map(channelList.filter(speaks).map((channel) => [channel.name, channel]));
   const redact = redactor(settings.secrets);
   const runs = new SqliteEngine({ db, clock, log, redact });
   const outbox = new Outbox({ db, clock, log, channels, redact });
@@ -76,6 +77,7 @@ export async function startBot(
   for (const name of settings.strays) log.warn({}, `${name} is no setting, and is ignored. Check its spelling`);
   await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
+  await enrolAgents(db, settings.agents, clock.now());
   const code = await pairingCode(db);
   const http = httpListener(settings.http, async () =>
     (await import("../dashboard/app.ts")).site(gateway, settings.http),
@@ -121,9 +123,9 @@ export async function startBot(
 }
 
 /** A platform that is down must not keep the others from starting. */
-async function connect(channel: Channel, log: Log): Promise<void> {
+async function connect(channel: Inlet, log: Log): Promise<void> {
   try {
-    await channel.connect();
+    await channel.connect?.();
   } catch (error) {
     if (error instanceof SetupError) throw error;
     log.warn({ channel: channel.name, error: messageOf(error) }, "A platform is out of reach, and will be tried again");

@@ -1,19 +1,21 @@
 import { and, eq, like } from "drizzle-orm";
-import type { Channel, Host } from "../core/channel.ts";
+import type { Host, Inlet } from "../core/channel.ts";
 import { LANGUAGES } from "../core/words/catalogue.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { menu } from "../gateway/help.ts";
 import { accept } from "../gateway/intake.ts";
+import { tasksOf } from "../gateway/tasks/view.ts";
 import { chats } from "../store/schema/people.ts";
 import { readValue, writeValue } from "../store/values.ts";
 
-export function hostFor(channel: Channel, gateway: Gateway, route: Host["route"]): Host {
+export function hostFor(channel: Inlet, gateway: Gateway, route: Host["route"]): Host {
   const { db, voices, library } = gateway;
   const anyChat = { id: `${channel.name}:` };
   const languages = new Set([voices.of(anyChat).language, ...LANGUAGES]);
   return {
     accept: (events) => accept(gateway, events),
     route,
+    tasks: tasksOf(gateway),
     cursors: {
       get: (name) => readValue(db, `${channel.name} ${name}`),
       set: (name, value) => writeValue(db, `${channel.name} ${name}`, value),

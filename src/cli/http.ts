@@ -19,7 +19,8 @@ export function httpListener(
   const routes = new Map<string, RequestListener>();
   let site: Promise<RequestListener> | undefined;
   const server = createServer(async (request, response) => {
-    const handler = request.method === "POST" ? routes.get(request.url?.split("?")[0] ?? "") : undefined;
+    const asked = `${request.method} ${request.url?.split("?")[0]}`;
+    const handler = routes.get(asked) ?? routes.get(asked.slice(0, asked.indexOf("/", asked.indexOf("/") + 1) + 1));
     if (handler) return handler(request, response);
     site ??= loadSite();
     await site.then(
@@ -43,8 +44,8 @@ export function httpListener(
 
   return {
     open,
-    async route(path, handler) {
-      routes.set(path, handler);
+    async route(path, handler, method = "POST") {
+      routes.set(`${method} ${path}`, handler);
       await open();
     },
     close() {

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import type { DestinationStream } from "pino";
 import { terminalChannel } from "../channels/terminal/index.ts";
-import type { Channel } from "../core/channel.ts";
+import { type Channel, speaks } from "../core/channel.ts";
 import { systemClock as clock } from "../core/clock.ts";
 import { PRIVATE } from "../core/files.ts";
 import { type Bot, startBot } from "./bot.ts";
@@ -23,12 +23,12 @@ export interface Screen {
   greet(bot: Bot, channels: Channel[], stopping: AbortSignal): Promise<void>;
 }
 
-const plainScreen = ({ model }: Settings): Screen => ({
+const plainScreen = ({ model, telegram, slack }: Settings): Screen => ({
   log: process.stdout,
   async greet({ pairingCode }) {
     if (!model.models) console.error(NO_MODEL);
     // Printed and not logged: logs get collected, and this code makes an owner.
-    if (pairingCode)
+    if (pairingCode && (telegram || slack))
       console.error(`Samovar has no owner yet. To become one, send it this in private: pair ${pairingCode}`);
   },
 });
@@ -44,7 +44,7 @@ export async function serve(settings: Settings, screen = plainScreen(settings)):
   // A port that is taken fails `listening` at once, and then nothing is ready.
   await Promise.race([bot.listening, setImmediate()]);
   deps.log.info(
-    { channels: channels.map((channel) => `${channel.name} ${channel.handle()}`), home: settings.home },
+    { channels: channels.map((one) => (speaks(one) ? `${one.name} ${one.handle()}` : one.name)), home: settings.home },
     "Samovar is ready",
   );
   // Otherwise V8 keeps the 30 MB of empty heap that loading grew. Set any earlier, it would slow the loading.
@@ -54,7 +54,7 @@ export async function serve(settings: Settings, screen = plainScreen(settings)):
     stopping.abort();
     deps.log.info({}, "Samovar is stopping");
   });
-  await runUntil(Promise.all([stopped, screen.greet(bot, channels, stopping.signal)]), bot);
+  await runUntil(Promise.all([stopped, screen.greet(bot, channels.filter(speaks), stopping.signal)]), bot);
 }
 
 /** Chats in the terminal until the input ends or a signal comes. Only answers go to standard output. */

@@ -17,10 +17,11 @@ import { type ModelSettings, modelFile, readModelSettings } from "../model/setti
 import type { Defaults } from "../people/voices.ts";
 import { type McpSettings, mcpFile, readMcpSettings } from "../tools/mcp/settings.ts";
 import { readWebSettings, type WebSettings, webFile } from "../tools/web/settings.ts";
+import { readWaysIn, secretsOf, type WaysIn, waysInFile } from "./ways-in.ts";
 
 export type Env = Record<string, string | undefined>;
 
-export interface Settings {
+export interface Settings extends WaysIn {
   home: string;
   owners: PersonId[];
   defaults: Defaults;
@@ -44,6 +45,7 @@ export interface Settings {
 const SettingsFile = z.strictObject({
   ...modelFile.shape,
   ...budgetFile.shape,
+  ...waysInFile.shape,
   web: webFile,
   mcpServers: mcpFile,
   hooks: hooksFile,
@@ -89,7 +91,9 @@ export function readSettings(env: Env): Settings {
   const model = readModelSettings(env, file);
   const web = readWebSettings(file.web);
   const mcp = readMcpSettings(file.mcpServers);
+  const waysIn = readWaysIn(file);
   const tokens = [
+    ...secretsOf(waysIn),
     env.TELEGRAM_BOT_TOKEN,
     env.TELEGRAM_WEBHOOK_SECRET,
     env.SLACK_BOT_TOKEN,
@@ -152,6 +156,7 @@ export function readSettings(env: Env): Settings {
     web,
     mcp,
     hooks: file.hooks ?? [],
+    ...waysIn,
     budget: readBudgetSettings(env, file, timeZone),
     telegram: telegramOf(env, url("TELEGRAM_API_ROOT"), publicUrl),
     slack: slackOf(env, url("SLACK_API_URL")),

@@ -1,13 +1,25 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { RequestListener } from "node:http";
 import type { Attachment, Click, Event, Message, Person } from "./event.ts";
 import type { ChatId, PersonId, Place, PostId } from "./ids.ts";
 import type { Block } from "./markdown/tree.ts";
 import type { TextFile } from "./reply.ts";
+import type { Tasks } from "./task.ts";
 
-/** One way in and out. `Page` is whatever the platform takes as one message; it must be plain JSON. */
-export interface Channel<Page = unknown> extends Inlet, Outlet<Page> {
+/** A way in. A channel that is no more than this brings arrivals to the chats of other channels. */
+export interface Inlet {
   /** The prefix of its ids. */
   readonly name: string;
+  /** Checks the credentials. A `SetupError` stops start-up; after any other error `listen` keeps trying. */
+  connect?(): Promise<void>;
+  /**
+   * Passes on everything that arrives until `signal` aborts, and outlasts outages. The platform is told that an
+   * event arrived only after `accept` has resolved; if that rejects, the event must come again.
+   */
+  listen(host: Host, signal: AbortSignal): Promise<void>;
+}
+
+/** One way in and out. `Page` is whatever the platform takes as one message; it must be plain JSON. */
+export interface Channel<Page = unknown> extends Inlet, Directory, Outlet<Page> {
   /** What people type before a command's name. */
   readonly commandPrefix: string;
   /** The platform does not report deleted messages. */
@@ -18,14 +30,10 @@ export interface Channel<Page = unknown> extends Inlet, Outlet<Page> {
   linkTo?(place: Place, post: PostId): string | undefined;
 }
 
-interface Inlet {
-  /** Checks the credentials. A `SetupError` stops start-up; after any other error `listen` keeps trying. */
-  connect(): Promise<void>;
-  /**
-   * Passes on everything that arrives until `signal` aborts, and outlasts outages. The platform is told that an
-   * event arrived only after `accept` has resolved; if that rejects, the event must come again.
-   */
-  listen(host: Host, signal: AbortSignal): Promise<void>;
+export const speaks = (inlet: Inlet): inlet is Channel => "send" in inlet;
+
+/** What the platform can be asked. */
+interface Directory {
   /** Rejects when the platform cannot say. */
   isMember(chat: ChatId, person: PersonId): Promise<boolean>;
   /** Rejects once more than `maxBytes` have arrived. */
@@ -68,10 +76,12 @@ export interface Key {
 
 /** What the rest of the program lends to a listening channel. */
 export interface Host {
-  /** Stores events durably, in order. */
+  /** Stores events durably, in order. An arrival or a task that may not come in rejects with `NotAdmitted`. */
   accept(events: Event[]): Promise<void>;
-  /** Serves POST requests to `path` on the one HTTP listener. */
-  route(path: string, handler: (request: IncomingMessage, response: ServerResponse) => void): Promise<void>;
+  /** Serves `path` on the one HTTP listener, for POST unless told otherwise. `/name/` takes all below it. */
+  route(path: string, handler: RequestListener, method?: "GET" | "POST"): Promise<void>;
+  /** How the tasks of a chat stand. */
+  tasks: Tasks;
   /** Small durable values of the channel's own. */
   cursors: {
     get(name: string): Promise<string | undefined>;
@@ -100,3 +110,6 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+/** Intake's "no". Its message is for whoever sent the event. */
+export class NotAdmitted extends Error {}

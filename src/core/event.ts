@@ -1,7 +1,19 @@
 import type { ChatId, PersonId, PostId } from "./ids.ts";
 
 /** What any channel turns its input into. Events are plain JSON, because runs keep them as their input. */
-export type Event = Message | Edit | Deletion | Click | ThumbsDown | Added | Removed | Moved | Membership | ChatChanged;
+export type Event =
+  | Message
+  | Edit
+  | Deletion
+  | Click
+  | ThumbsDown
+  | Added
+  | Removed
+  | Moved
+  | Membership
+  | ChatChanged
+  | Arrival
+  | TaskEvent;
 
 export interface Chat {
   id: ChatId;
@@ -16,9 +28,9 @@ export interface Person {
   id: PersonId;
   /**
    * `anonymous` speaks for a chat and holds no rights. `operator` sits at the machine's terminal and holds all.
-   * `guest` is a Slack guest or someone from another workspace.
+   * `guest` is a Slack guest or someone from another workspace. `agent` is another program that hands us tasks.
    */
-  is: "person" | "guest" | "bot" | "anonymous" | "operator";
+  is: "person" | "guest" | "bot" | "agent" | "anonymous" | "operator";
   name: string;
   /** Without the `@`. */
   handle?: string;
@@ -75,6 +87,8 @@ export interface Quote {
   ours: boolean;
   text: string;
   attachments?: Attachment[];
+  /** It is what the turn is about, and not just its background. */
+  isSubject?: boolean;
 }
 
 export interface Edit extends Happening {
@@ -130,4 +144,26 @@ export interface Membership extends Happening {
 /** Nothing happened but what `chat` now says. */
 export interface ChatChanged extends Happening {
   type: "changed";
+}
+
+/** Outside content for a chat of another channel. It wakes nothing but rules. */
+export interface Arrival extends Omit<Happening, "chat"> {
+  type: "arrival";
+  chat: Pick<Chat, "id">;
+  /** What rules know it as. */
+  kind: "webhook" | "mail";
+  /** It holds no rights, whatever its name. */
+  sender: Pick<Person, "id" | "name">;
+  text: string;
+  /** It is kept out of the chat's talk and digests. Search still finds it. */
+  aside?: boolean;
+}
+
+/** Another agent starts a task, answers its question or calls it off. Tasks of one thread share their talk. */
+export interface TaskEvent extends Happening {
+  type: "task";
+  author: Person;
+  task: PostId;
+  thread: string;
+  order: { to: "start"; skill: string; text: string } | { to: "answer"; text: string } | { to: "cancel" };
 }

@@ -1,6 +1,6 @@
 import type { PersonId, Place, PostId } from "./ids.ts";
 import type { Source } from "./source.ts";
-export const HAPPENINGS = ["message", "fact", "note", "file", "run", "tool", "webhook"] as const;
+export const HAPPENINGS = ["message", "fact", "note", "file", "run", "tool", "webhook", "mail"] as const;
 
 /** Something that a rule can match. */
 export interface Happening extends Place {

@@ -16,3 +16,7 @@ export const channelOf = (id: string): string => id.slice(0, id.indexOf(":"));
 
 /** The platform's own id for a chat or person. */
 export const localPart = (id: string): string => id.slice(id.indexOf(":") + 1);
+
+/** Whether a list names a sender, or has `@domain` for their address. All are folded. */
+export const isAmong = (sender: string, listed: string[]): boolean =>
+  listed.some((one) => (one.startsWith("@") ? sender.endsWith(one) : sender === one));

@@ -1,5 +1,5 @@
 import type { Services } from "../agents/services.ts";
-import type { Click, Event, Message, ThumbsDown } from "../core/event.ts";
+import type { Arrival, Click, Event, Message, TaskEvent, ThumbsDown } from "../core/event.ts";
 import { followDeletion, followEdit } from "../memory/second-thoughts.ts";
 import { admit } from "../people/access.ts";
 import type { Desk } from "../people/call.ts";
@@ -10,12 +10,12 @@ import { moveChat } from "../people/moving.ts";
 import { recordEvent } from "./events.ts";
 import { startWelcome } from "./welcome.ts";
 
-/** Intake for everything that happens to a chat, other than a message, a click or a thumbs-down. None of it starts a turn. */
+/** Intake for what happens to a chat itself, or to what was said in it. None of it starts a turn. */
 export async function takeChange(
   services: Services,
   desk: Desk,
   id: string,
-  event: Exclude<Event, Message | Click | ThumbsDown>,
+  event: Exclude<Event, Message | Click | ThumbsDown | Arrival | TaskEvent>,
 ): Promise<void> {
   const { tx, now } = desk;
   if (event.type === "added") {

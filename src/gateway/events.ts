@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray } from "drizzle-orm";
-import type { Event } from "../core/event.ts";
+import type { Event, Message } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import type { WakeReason } from "../core/wake.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
@@ -26,7 +26,12 @@ export async function recordEvent(
   receivedAt: number,
   reason?: WakeReason,
 ): Promise<void> {
-  const message = event.type === "message" ? event : undefined;
+  const message: Pick<Message, "thread" | "opens" | "post"> | undefined =
+    event.type === "message"
+      ? event
+      : event.type === "task" && event.order.to === "start"
+        ? { thread: event.thread, post: event.task }
+        : undefined;
   await insert(db).run({
     id,
     key: event.key,

@@ -1,4 +1,5 @@
-import type { Click, Edit, Event, Message } from "../core/event.ts";
+import type { Click, Event } from "../core/event.ts";
+import { redactAll } from "../core/redact.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { admit } from "../people/access.ts";
@@ -7,12 +8,14 @@ import { findPerson, isApproved } from "../people/directory.ts";
 import { refreshMembership } from "../people/membership.ts";
 import { presentId } from "../people/moving.ts";
 import { newId } from "../store/id.ts";
+import { takeArrival } from "./arrivals.ts";
 import { takeChange } from "./changes.ts";
 import { acknowledge } from "./click.ts";
 import { isRepeat, recordEvent } from "./events.ts";
 import { takeThumbsDown } from "./feedback.ts";
 import type { Gateway } from "./gateway.ts";
 import { takeMessage } from "./messages.ts";
+import { takeTask } from "./tasks/orders.ts";
 
 /**
  * Stores a channel's events, with the runs that they start, in one synced transaction. The channel acknowledges them
@@ -35,14 +38,14 @@ export async function accept(gateway: Gateway, events: Event[]): Promise<void> {
   }
   for (const event of events) {
     // Access in private may rest on membership, which takes the network, and so cannot be asked in the transaction.
-    if (event.chat.type === "private" && "author" in event) {
+    if ("author" in event && event.chat.type === "private") {
       const person = await findPerson(gateway.db, event.author.id);
       if (!person || !isApproved(person)) {
         await commit();
         await refreshMembership(gateway, event.author.id);
       }
     }
-    batch.push("text" in event ? withoutSecrets(gateway, event) : event);
+    batch.push(withoutSecrets(gateway, event));
   }
   await commit();
 }
@@ -51,6 +54,8 @@ async function take(gateway: Gateway, desk: Desk, id: string, event: Event): Pro
   if (event.type === "message") return takeMessage(gateway, desk, id, event);
   if (event.type === "click") return takeClick(gateway, desk, id, event);
   if (event.type === "thumbsDown") return takeThumbsDown(gateway, desk, id, event);
+  if (event.type === "arrival") return takeArrival(gateway, desk, id, event);
+  if (event.type === "task") return takeTask(gateway, desk, id, event);
   return takeChange(gateway, desk, id, event);
 }
 
@@ -68,7 +73,9 @@ async function takeClick(gateway: Gateway, desk: Desk, id: string, click: Click)
   await gateway.runs.start("click", click, { id: `click ${id}`, origin, tx });
 }
 
-function withoutSecrets<Spoken extends Message | Edit>({ redact }: Gateway, event: Spoken): Spoken {
+function withoutSecrets({ redact }: Gateway, event: Event): Event {
+  if (event.type === "task") return { ...event, order: redactAll(redact, event.order) };
+  if (!("text" in event)) return event;
   const quote = event.type === "message" ? event.quote : undefined;
   return { ...event, text: redact(event.text), ...(quote && { quote: { ...quote, text: redact(quote.text) } }) };
 }

@@ -13,6 +13,9 @@ import { recordSources } from "./sources.ts";
 
 export type Said = typeof messages.$inferSelect;
 
+/** The thread of what is stored in a chat without being part of its talk. No platform has one of that name. */
+export const ASIDE = "aside";
+
 export const sourceOf = (said: Pick<Said, "id" | "chat">): Source => ({ id: said.id, scope: said.chat });
 
 const insert = prepared((db) =>

@@ -4,7 +4,7 @@ import { REDACTED } from "../core/redact.ts";
 import { firstWord, fold } from "../core/text.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
-import { isAdmin } from "../people/directory.ts";
+import { isAdmin, isNobody } from "../people/directory.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { instructions } from "../store/schema/knowledge.ts";
@@ -44,7 +44,7 @@ export const alwaysCommand: Command = {
     const { tx, audience, chat, person, words, now } = call;
     const all = await instructionsFor(tx, audience, person.id);
     if (isListing(args)) return list(call, all);
-    if (person.is === "anonymous") return words.turn.anonymous;
+    if (isNobody(person)) return words.turn.anonymous;
     const [, , which] = REMOVING.exec(fold(args).replace(/\s+/, " ")) ?? [];
     if (which)
       return remove(

@@ -1,9 +1,10 @@
-import { and, asc, desc, eq, gt, gte, lt, lte, type SQL } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, lt, lte, ne, type SQL } from "drizzle-orm";
 import type { ChatId, Place, PostId } from "../core/ids.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { freshStarts, messages } from "../store/schema/memory.ts";
 import type { Said } from "./history.ts";
+import { ASIDE } from "./history.ts";
 
 const audible = (...conditions: (SQL | undefined)[]): SQL | undefined =>
   and(eq(messages.chat, arg("chat")), ...conditions, heard(messages.id, messages.chat));
@@ -44,7 +45,7 @@ const latest = (narrowed?: SQL) =>
       .limit(arg("limit")),
   );
 const latestInThread = latest(eq(messages.thread, arg("thread")));
-const latestInChat = latest();
+const latestInChat = latest(ne(messages.thread, ASIDE));
 
 const freshStart = prepared((db) =>
   db

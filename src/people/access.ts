@@ -7,6 +7,7 @@ import {
   findPerson,
   isAdmin,
   isApproved,
+  isNobody,
   notePerson,
   type PersonRow,
 } from "./directory.ts";
@@ -56,7 +57,7 @@ export async function standing(
   { chat, person }: { chat: ChatRow; person: PersonRow },
 ): Promise<boolean> {
   if (person.role === "blocked" || chat.status !== "enabled") return false;
-  if (isApproved(person) || person.is === "anonymous") return true;
+  if (isApproved(person) || isNobody(person)) return true;
   if (chat.type === "group") return isMember(deps, person.id, chat.id);
   await refreshMembership(deps, person.id);
   return (await kindsOfGroupWith(deps.db, person.id)).length > 0;

@@ -4,7 +4,7 @@ import type { Reply } from "../core/reply.ts";
 import { firstWord, fold } from "../core/text.ts";
 import { chats, people } from "../store/schema/people.ts";
 import type { Call, Command } from "./call.ts";
-import { type ChatRow, isAdmin, isOwner, type PersonRow, setRole, updateChat } from "./directory.ts";
+import { type ChatRow, isAdmin, isNobody, isOwner, type PersonRow, setRole, updateChat } from "./directory.ts";
 import { KINDS, setKind } from "./groups.ts";
 import { groupsCalled, peopleCalled } from "./lookup.ts";
 import { nameReader } from "./readers.ts";
@@ -61,8 +61,7 @@ async function changePerson(call: Call, person: PersonRow, verb: Verb): Promise<
   const { admin, turn } = call.words;
   if (isOwner(person)) return admin.ownersStay;
   if ((verb === "promote" || isAdmin(person)) && !isOwner(call.person)) return md`${turn.needs.owner}`;
-  if (verb !== "block" && verb !== "unblock" && (person.is === "bot" || person.is === "anonymous"))
-    return admin.notAPerson;
+  if (verb !== "block" && verb !== "unblock" && isNobody(person)) return admin.notAPerson;
   const applies = { demote: isAdmin(person), approve: !isAdmin(person), unblock: person.role === "blocked" };
   const role = { promote: true, block: true, ...applies }[verb] ? ROLE_AFTER[verb] : person.role;
   await setRole(call.tx, person.id, role);

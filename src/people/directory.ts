@@ -30,6 +30,10 @@ export const isOwner = ({ role }: Pick<PersonRow, "role">): boolean => role === 
 
 export const isAdmin = (person: Pick<PersonRow, "role">): boolean => person.role === "admin" || isOwner(person);
 
+/** A program, or someone unknown. It holds no role, approves nothing and leaves no standing words. */
+export const isNobody = ({ is }: Pick<PersonRow, "is">): boolean =>
+  is === "bot" || is === "agent" || is === "anonymous";
+
 /** Trusted by name, and not just as a member of some group. */
 export const isApproved = (person: Pick<PersonRow, "role">): boolean => person.role === "approved" || isAdmin(person);
 

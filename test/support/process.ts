@@ -68,6 +68,7 @@ export async function startProcess(makePlatform = CHANNELS.Telegram, { env = {},
 
   const bot = {
     ...site,
+    url: `http://127.0.0.1:${port}`,
     platform,
     model,
     ira,

@@ -5,6 +5,7 @@ import { glimpse } from "../../memory/citation.ts";
 import { overlap } from "../../memory/facts/gate.ts";
 import { leaveNotice } from "../../memory/notices.ts";
 import { audienceAsLastKnown } from "../../people/audience.ts";
+import { isNobody } from "../../people/directory.ts";
 import type { Scene } from "../../people/voices.ts";
 import type { Db } from "../../store/db.ts";
 import type { Task } from "../loop/task.ts";
@@ -57,7 +58,7 @@ export async function offerSkill(
       (chat.type === "group" || scope === chat.id) &&
       Math.min(overlap(trigger, latest.trigger), overlap(latest.trigger, trigger)) >= ALIKE,
   );
-  if (alike.length !== ALIKE_TO_OFFER || !alike.some(({ id }) => id === latest.id) || person.is === "anonymous") return;
+  if (alike.length !== ALIKE_TO_OFFER || !alike.some(({ id }) => id === latest.id) || isNobody(person)) return;
   const { skills: say } = (await voices.in(tx, person.id)).words;
   const button = { label: say.draftIt, action: DRAFT, value: { scope: chat.id, cases: alike.map(({ id }) => id) } };
   const content = { ...say.offer(alike.length, glimpse(latest.trigger, 120)), buttons: [[button]] };

@@ -26,12 +26,12 @@ export const ruleRun =
   (services: Services): Workflow<{ name: string; what: Happening }> =>
   (run, { name, what }) =>
     run.step("act", async (step) => {
-      const { db, library, voices } = services;
+      const { db, library } = services;
       const rule = library.rules.find((one) => one.name === name);
       step.trace({ sources: what.sources, reason: `the rule ${name} matched a ${what.kind}` });
       if (rule?.do === "notify") return notify(services, step, rule, what);
-      // A fact may be drawn from talk long after its speaker has gone. A bot is never listed as a member.
-      const scene = what.fromBot ? await voices.scene(db, run.origin) : await sceneFor(services, run.origin);
+      // A fact may be drawn from talk long after its speaker has gone.
+      const scene = await sceneFor(services, run.origin);
       const skill = await findSkill(library, db, () => audienceOf(services, scene.chat), rule?.skill ?? "");
       if (!rule || !skill) return step.log.warn({ rule: name }, "A rule, or its skill, is no longer there");
       await launch(services, db, skill, rule.body, scene, run.origin, what.sources, what);

@@ -34,10 +34,14 @@ export function ruleList({ library }: Services): { command: Command; action: Act
     );
     const rows = [];
     for (const rule of shown) rows.push({ rule, off: await isOff(tx, rule) });
-    const listed = rows.map(({ rule: { name, on, chat: where, path, keyword, pattern, do: act, skill, to }, off }) => {
-      const summary = [on, ...where, path, ...keyword, pattern, "→", act, skill, to].filter(Boolean).join(" ");
-      return md`**${name}**${off ? md` _(${say.off})_` : ""}: ${summary}`;
-    });
+    const listed = rows.map(
+      ({ rule: { name, on, chat: where, from, path, keyword, pattern, do: act, skill, to }, off }) => {
+        const summary = [on, ...where, ...from, path, ...keyword, pattern, "→", act, skill, to]
+          .filter(Boolean)
+          .join(" ");
+        return md`**${name}**${off ? md` _(${say.off})_` : ""}: ${summary}`;
+      },
+    );
     const buttons = rows
       .slice(0, 30)
       .map(({ rule: { name }, off }) =>

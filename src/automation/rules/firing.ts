@@ -1,9 +1,10 @@
 import { and, asc, eq, gt } from "drizzle-orm";
-import type { Rule } from "../../agents/rule-file.ts";
+import type { Matched, Rule } from "../../agents/rule-file.ts";
 import type { Services } from "../../agents/services.ts";
 import { HOUR } from "../../core/clock.ts";
 import type { Happening } from "../../core/happening.ts";
 import type { ChatId } from "../../core/ids.ts";
+import { clip } from "../../core/text.ts";
 import { recordSources } from "../../memory/sources.ts";
 import { findChat } from "../../people/directory.ts";
 import { recordCause } from "../../store/causes.ts";
@@ -16,6 +17,8 @@ import { readValue, writeValue } from "../../store/values.ts";
 
 /** A rule's work may set off another rule, and that one a third, and there it ends. */
 const DEEPEST = 3;
+/** Of what matched, as much as any skill is shown. */
+const LONGEST_KEPT = 40_000;
 /** For one rule in one chat. Another bot may be answering what the rule makes us say. */
 const MOST_AN_HOUR = { usually: 120, fromBots: 10 };
 
@@ -38,11 +41,7 @@ export const idsOf = async (db: Db, chat: ChatId): Promise<ChatId[]> => [
 ];
 
 /** The rules that are switched on and match. */
-export async function rulesFor(
-  { library }: Pick<Services, "library">,
-  db: Db,
-  what: Pick<Happening, "kind" | "chat" | "text" | "path">,
-): Promise<Rule[]> {
+export async function rulesFor({ library }: Pick<Services, "library">, db: Db, what: Matched): Promise<Rule[]> {
   const candidates = library.rules.filter(({ on }) => on === what.kind);
   if (candidates.length === 0) return [];
   const chat = await findChat(db, what.chat);
@@ -83,7 +82,11 @@ export async function fireRules(services: Services, tx: Db, what: Happening): Pr
     await tx.insert(firings).values({ event: origin.event, rule: name, chat: what.chat, depth, time: clock.now() });
     await recordCause(tx, "rule", origin, clock.now());
     await recordSources(tx, origin.event, what.sources, clock.now());
-    await runs.start("rule", { name, what }, { id: `rule ${origin.event}`, origin, tx });
+    await runs.start(
+      "rule",
+      { name, what: { ...what, text: clip(what.text, LONGEST_KEPT) } },
+      { id: `rule ${origin.event}`, origin, tx },
+    );
   }
 }
 

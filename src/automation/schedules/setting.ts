@@ -12,7 +12,7 @@ import { stamp } from "../../core/time.ts";
 import { scopesOf } from "../../people/audience.ts";
 import type { Action, Answer, Call, Command } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
-import { findChat, findPerson, type PersonRow } from "../../people/directory.ts";
+import { findChat, findPerson, isNobody, type PersonRow } from "../../people/directory.ts";
 import { peopleCalled } from "../../people/lookup.ts";
 import { schedules } from "../../store/schema/automation.ts";
 import { members } from "../../store/schema/people.ts";
@@ -45,7 +45,7 @@ export function scheduling({ library, voices }: Services): { commands: Command[]
     planOf: (rest: string) => Pick<Plan, "skill" | "args" | "recipient">,
   ): Promise<Answer> {
     const { chat, person, origin, words, now } = call;
-    if (person.is === "anonymous") return words.turn.anonymous;
+    if (isNobody(person)) return words.turn.anonymous;
     if (text.length > LONGEST_ARGS) return words.schedules.tooLong(LONGEST_ARGS);
     const when = await (await import("./when.ts")).readWhen(text, now, zone);
     if ("problem" in when) return words.schedules[when.problem];

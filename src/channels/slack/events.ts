@@ -16,7 +16,9 @@ export async function readEvent(event: SlackEvent, exposed: boolean | undefined,
         ? await readReaction(event, reader)
         : await readChange(event, reader);
   return events.map((each) =>
-    each.chat.type === "group" && exposed ? { ...each, chat: { ...each.chat, exposed } } : each,
+    each.type !== "arrival" && each.chat.type === "group" && exposed
+      ? { ...each, chat: { ...each.chat, exposed } }
+      : each,
   );
 }
 

@@ -10,6 +10,7 @@ import { generalPart, homeOf, MODEL_PART, only, secretsIn, tryReading, withoutFi
 import { checkPlatform, PLATFORMS } from "./platforms.ts";
 import { shown } from "./shown.ts";
 import { checkMcp, checkSandbox } from "./tools.ts";
+import { checkWaysIn } from "./ways-in.ts";
 
 type Section = [title: string, findings: Promise<Finding[]>];
 
@@ -83,6 +84,7 @@ function begin(): { sections: Section[]; secrets: string[] } {
       async () => checkDatabase(await database, needsOwner),
     ),
     ...PLATFORMS.map((platform) => section(platform.title, async () => checkPlatform(platform, env, await groups))),
+    section("Webhooks, mail and agents", async () => checkWaysIn(readSettings(general), await groups)),
     section("Model", () => checkModels(readSettings({ ...general, ...only(env, (name) => MODEL_PART.test(name)) }))),
     section("Sandbox", checkSandbox),
     section("MCP servers", () => checkMcp(readSettings(general).mcp)),

@@ -11,7 +11,9 @@ const chat = async (settings: Settings, env: Env, ...remarks: string[]): Promise
   (await import("../serve.ts")).chat(settings, env, ...remarks);
 
 async function start(settings: Settings, env: Env, hide: Hide): Promise<void> {
-  if (settings.telegram || settings.slack) return (await import("../serve.ts")).serve(settings);
+  const { telegram, slack, webhooks, mail, agents } = settings;
+  if (telegram || slack || mail || webhooks.length + agents.length > 0)
+    return (await import("../serve.ts")).serve(settings);
   if (!settings.model.models && atTerminal() && !existsSync(declinedMark(settings.home))) {
     const { wantsSetup, setup } = await import("../setup/setup.ts");
     if (await wantsSetup(settings.home)) return setup(hide);

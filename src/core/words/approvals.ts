@@ -54,6 +54,7 @@ export const approvals = english(({ cmd }) => ({
   didNotHappen: "It did not",
   share: "Show it to the admins",
   shared: "The admins have it now.",
+  withAdmins: "An admin must approve the next step, and has been asked.",
   notYours: ({ needsAdmin, askerName }: Approval) =>
     `Only ${needsAdmin ? "an admin" : `${askerName}, who asked,`} can decide this.`,
   onlyAskerShares: ({ askerName }: Approval) => `Only ${askerName} can pass this on.`,
@@ -104,6 +105,7 @@ export const approvals = english(({ cmd }) => ({
   didNotHappen: "没有发生",
   share: "发给管理员",
   shared: "已发给管理员。",
+  withAdmins: "下一步需要管理员批准，已发出请求。",
   notYours: ({ needsAdmin, askerName }) => `只有${needsAdmin ? "管理员" : `发起人 ${askerName} `}可以决定。`,
   onlyAskerShares: ({ askerName }) => `只有 ${askerName} 可以转发这个请求。`,
   noneWaiting: md`这里没有等你决定的请求。`,

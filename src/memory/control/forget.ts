@@ -7,7 +7,7 @@ import { fold } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { Answer, Pressed } from "../../people/call.ts";
 import { type Action, action, type Call, type Command } from "../../people/call.ts";
-import { isAdmin } from "../../people/directory.ts";
+import { isAdmin, isNobody } from "../../people/directory.ts";
 import type { Runs } from "../../runs/port.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { glimpse } from "../citation.ts";
@@ -86,7 +86,7 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
     // A model only brings up the card. A person's click or own command does the rest.
     async run(call, args) {
       const { person, words } = call;
-      if (person.is === "anonymous") return words.turn.anonymous;
+      if (isNobody(person)) return words.turn.anonymous;
       if (EVERYTHING.test(fold(args))) {
         const choice = (label: string, sure: boolean) => forgetAction.button(label, { person: person.id, sure });
         return {

@@ -6,6 +6,7 @@ import { fold, labelled } from "../../core/text.ts";
 import { dayOf, endOfDay } from "../../core/time.ts";
 import type { Model } from "../../model/port.ts";
 import type { Answer, Call, Command } from "../../people/call.ts";
+import { isNobody } from "../../people/directory.ts";
 import type { Runs } from "../../runs/port.ts";
 import { linkedTopics, slugOf } from "../edges.ts";
 import type { Said } from "../history.ts";
@@ -65,7 +66,7 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
     const { tx, audience, chat, person, origin, words, now } = call;
     const quoted = call.quoted && pointsAtQuote(args) ? await messageAt(tx, audience, chat.id, call.quoted) : undefined;
     if (!args && !quoted) return words.facts.rememberUsage;
-    if (person.is === "anonymous") return words.turn.anonymous;
+    if (isNobody(person)) return words.turn.anonymous;
     const read = await readFact(quoted?.text ?? args, call);
     const refusal = refusalOf(read.text);
     if (refusal) return words.facts.refused(refusal, LONGEST_FACT);

@@ -11,7 +11,7 @@ export const people = table(
     role: oneOf<"operator" | "owner" | "admin" | "approved" | "none" | "waiting" | "rejected" | "blocked">().notNull(),
     /** An owner by SAMOVAR_OWNERS, who stops being one when taken off it. */
     listed: flag().notNull().default(false),
-    is: oneOf<"person" | "guest" | "bot" | "anonymous" | "operator">().notNull(),
+    is: oneOf<"person" | "guest" | "bot" | "agent" | "anonymous" | "operator">().notNull(),
     language: oneOf<Language>(),
     timeZone: text(),
     platformLanguage: text(),

@@ -4,10 +4,9 @@ import type { Reply } from "../../core/reply.ts";
 import { clip } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import { type Action, action, type Call, type Command, type Pressed } from "../../people/call.ts";
-import { admins } from "../../people/directory.ts";
 import { expectWords } from "../../people/expecting.ts";
 import type { Runs } from "../../runs/port.ts";
-import { APPROVAL_LASTS, copyCard, decide } from "./approvals.ts";
+import { APPROVAL_LASTS, decide, shareWithAdmins } from "./approvals.ts";
 import { APPROVAL, CHOICES, openCard } from "./card.ts";
 import * as records from "./records.ts";
 
@@ -75,9 +74,7 @@ async function beginEditing(call: Call, approval: records.Approval): Promise<Pre
 
 /** What is said in a chat reaches admins outside it only by the asker's own click. */
 async function share(call: Call, asked: records.Approval): Promise<Pressed> {
-  const { tx, person, words } = call;
+  const { person, words } = call;
   if (person.id !== asked.asker) return { notice: words.approvals.onlyAskerShares(asked) };
-  let approval = (await records.changePending(tx, asked.id, { shared: true })) ?? asked;
-  for (const { id } of await admins(tx)) approval = await copyCard(call, approval, `${asked.id} ${id}`, id);
-  return { card: openCard(words, approval), notice: words.approvals.shared };
+  return { card: openCard(words, await shareWithAdmins(call, asked)), notice: words.approvals.shared };
 }

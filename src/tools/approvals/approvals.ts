@@ -4,7 +4,7 @@ import type { Source } from "../../core/source.ts";
 import { recordSources } from "../../memory/sources.ts";
 import type { Address } from "../../outbox/address.ts";
 import type { Desk } from "../../people/call.ts";
-import { isAdmin, type PersonRow } from "../../people/directory.ts";
+import { admins, isAdmin, isNobody, type PersonRow } from "../../people/directory.ts";
 import { stopExpecting } from "../../people/expecting.ts";
 import type { Runs } from "../../runs/port.ts";
 import { approvals } from "../../store/schema/tools.ts";
@@ -31,20 +31,20 @@ export type Question = Pick<Approval, "id" | "run" | "tool" | "shown" | "purpose
 
 /** Puts a call before a person, on a card at `to`. Does nothing if it has been put already. */
 export async function askFor(
-  { tx, now, tell }: Desk,
+  desk: Desk,
   question: Question,
   to: Address,
   asker: PersonRow,
   sources: Source[],
 ): Promise<void> {
+  const { tx, now, tell } = desk;
   const { key, event, chat, thread = "" } = to;
   const [approval] = await tx
     .insert(approvals)
     .values({
       ...question,
       ...{ event, chat, thread, asker: asker.id, askerName: asker.name, cards: [{ key, chat }], askedAt: now },
-      // Nobody can be held to having been an anonymous asker.
-      needsAdmin: question.needsAdmin || asker.is === "anonymous",
+      needsAdmin: question.needsAdmin || isNobody(asker),
       counted: question.doubt.because !== "unknown",
       status: "pending",
     })
@@ -53,6 +53,14 @@ export async function askFor(
   if (!approval) return;
   await recordSources(tx, approval.id, sources, now);
   await tell(key, to, (words) => openCard(words, approval, { canShare: approval.needsAdmin && !isAdmin(asker) }));
+  // No person reads an agent's chat.
+  if (asker.is === "agent") await shareWithAdmins(desk, approval);
+}
+
+export async function shareWithAdmins(desk: Desk, asked: Approval): Promise<Approval> {
+  let approval = (await changePending(desk.tx, asked.id, { shared: true })) ?? asked;
+  for (const { id } of await admins(desk.tx)) approval = await copyCard(desk, approval, `${asked.id} ${id}`, id);
+  return approval;
 }
 
 /** Shows an approval in one more chat. */

@@ -77,7 +77,7 @@ async function brave({ url, key }: { url: string; key: string }, q: string, sign
   const hints = { 401: checkKey, 403: checkKey, 422: `Use at most 50 words. ${checkKey}` };
   const answer = await ask({ url, query, hints, headers: { "x-subscription-token": key } }, braveAnswer, signal);
   // Brave's snippets are HTML, entities and all.
-  const { plainText } = await import("./html.ts");
+  const { plainText } = await import("../../core/html.ts");
   return hitsOf(answer.web?.results ?? []).map((hit) => ({ ...hit, snippet: plainText(clip(hit.snippet, 2000)) }));
 }
 

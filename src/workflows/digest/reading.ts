@@ -1,4 +1,4 @@
-import { and, desc, gt, gte, inArray, isNotNull, lte, type SQL } from "drizzle-orm";
+import { and, desc, gt, gte, inArray, isNotNull, lte, ne, type SQL } from "drizzle-orm";
 import type { Services } from "../../agents/services.ts";
 import { indented, wordsOf } from "../../agents/transcript.ts";
 import { DAY } from "../../core/clock.ts";
@@ -7,7 +7,7 @@ import type { Source } from "../../core/source.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import type { Said } from "../../memory/history.ts";
-import { sourceOf } from "../../memory/history.ts";
+import { ASIDE, sourceOf } from "../../memory/history.ts";
 import { lessonsFor } from "../../memory/learning/lessons.ts";
 import { audienceOf, heard } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
@@ -62,7 +62,7 @@ export async function readStretch(
     db
       .select()
       .from(messages)
-      .where(and(which, heard(messages.id, messages.chat)))
+      .where(and(which, ne(messages.thread, ASIDE), heard(messages.id, messages.chat)))
       .orderBy(desc(messages.id))
       .limit(MOST_MESSAGES)
       .all(await audienceOf(services, chat));

@@ -1,0 +1,93 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { once } from "node:events";
+import type { IncomingMessage, RequestListener } from "node:http";
+import { NotAdmitted } from "./channel.ts";
+import { type Clock, MINUTE, SECOND } from "./clock.ts";
+import { messageOf } from "./errors.ts";
+import type { Log } from "./log.ts";
+
+const LARGEST_BODY = 1024 * 1024;
+
+/** Ends a request. Its message is for the sender. */
+export class BadRequest extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly headers: Record<string, string> = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Answers for a handler that throws. A sender is told nothing of a fault of ours but to try again. */
+export const answering =
+  (log: Log, handle: (...args: Parameters<RequestListener>) => Promise<unknown>): RequestListener =>
+  (request, response) =>
+    handle(request, response).catch((error: unknown) => {
+      const { status, message, headers } = refusalOf(error);
+      log[status < 500 ? "info" : "warn"]({ status, error: messageOf(error) }, "A request was refused");
+      if (response.headersSent) return void response.destroy();
+      // Closing spares reading the rest of a refused body.
+      response.writeHead(status, { ...headers, "content-type": "text/plain; charset=utf-8", connection: "close" });
+      response.end(`${message}\n`);
+    });
+
+function refusalOf(error: unknown): BadRequest {
+  if (error instanceof BadRequest) return error;
+  if (error instanceof NotAdmitted) return new BadRequest(409, error.message);
+  return new BadRequest(500, "It could not be stored. Send it again.");
+}
+
+export async function bodyOf(request: IncomingMessage): Promise<Buffer> {
+  const tooLarge = new BadRequest(413, "The body is larger than 1 MB.");
+  if (Number(request.headers["content-length"]) > LARGEST_BODY) throw tooLarge;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > LARGEST_BODY) throw tooLarge;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export function textOf(body: Buffer): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(body);
+  } catch {
+    throw new BadRequest(400, "The body is not UTF-8 text.");
+  }
+}
+
+export function jsonOf(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new BadRequest(400, "The body is not valid JSON.");
+  }
+}
+
+export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
+  /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
+
+/** Digests are equally long, so comparing them does not give away the secret's length. */
+export function isSecret(offered: string, secret: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(offered), digest(secret));
+}
+
+/** Counts a request, and refuses those past `most` in a minute. Count only proven senders, or anyone could use it up. */
+export function rateLimit(clock: Clock, most: number): () => void {
+  let [until, count] = [0, 0];
+  return () => {
+    const now = clock.now();
+    if (now >= until) [until, count] = [now + MINUTE, 0];
+    if (++count <= most) return;
+    const wait = Math.ceil((until - now) / SECOND);
+    throw new BadRequest(429, `The limit is ${most} a minute. Send it again in ${wait} s.`, {
+      "retry-after": `${wait}`,
+    });
+  };
+}
+
+export const untilAborted = async (signal: AbortSignal): Promise<unknown> => signal.aborted || once(signal, "abort");

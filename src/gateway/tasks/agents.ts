@@ -1,0 +1,46 @@
+import { and, eq, inArray, notInArray } from "drizzle-orm";
+import type { Amount } from "../../core/budget.ts";
+import type { ChatId, PersonId } from "../../core/ids.ts";
+import { enableChat, findChat, findPerson, notePerson, updateChat } from "../../people/directory.ts";
+import type { Db } from "../../store/db.ts";
+import { limits } from "../../store/schema/budgets.ts";
+import { chats, people } from "../../store/schema/people.ts";
+
+/** Another program that may hand us tasks. */
+export interface Agent {
+  id: PersonId;
+  name: string;
+  /** A group that nobody else is in. It is the scope of all that the agent says. */
+  chat: ChatId;
+  /** It may draw on the team's memory. */
+  team: boolean;
+  /** For a day. Without one it has a person's. */
+  budget?: Partial<Amount>;
+}
+
+/** Makes the directory match the settings. An agent that was taken off them keeps its memory, and loses its access. */
+export const enrolAgents = (db: Db, agents: Agent[], now: number): Promise<void> =>
+  db.atomically(async (tx) => {
+    const everEnrolled = tx.select({ id: people.id }).from(people).where(eq(people.is, "agent"));
+    const listed = agents.map(({ chat }) => chat);
+    await tx
+      .update(chats)
+      .set({ status: "removed" })
+      .where(and(inArray(chats.admin, everEnrolled), notInArray(chats.id, listed), eq(chats.status, "enabled")));
+
+    for (const { id, name, chat, team, budget } of agents) {
+      const agent = await notePerson(tx, { id, name, is: "agent" }, await findPerson(tx, id));
+      const status = (await findChat(tx, chat))?.status ?? "removed";
+      if (status === "removed")
+        await enableChat(tx, { id: chat, type: "group", title: `Tasks of ${name}` }, agent, now);
+      // While it is exposed, no admin can give it the team's memory.
+      await updateChat(tx, chat, { kind: team ? "private" : "guest", exposed: !team, admin: id });
+      const amount = { tokens: budget?.tokens ?? null, micros: budget?.micros ?? null };
+      // The chat's budget also covers background work, which counts against no person.
+      for (const limit of budget ? [`person ${id}`, `chat ${chat}`] : [])
+        await tx
+          .insert(limits)
+          .values({ name: limit, ...amount })
+          .onConflictDoUpdate({ target: limits.name, set: amount });
+    }
+  });

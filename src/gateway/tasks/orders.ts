@@ -1,0 +1,55 @@
+import { respond } from "../../agents/question.ts";
+import type { Services } from "../../agents/services.ts";
+import { NotAdmitted } from "../../core/channel.ts";
+import type { Message, TaskEvent } from "../../core/event.ts";
+import { eventAt, storeMessage } from "../../memory/history.ts";
+import type { Desk } from "../../people/call.ts";
+import { findChat, findPerson } from "../../people/directory.ts";
+import { recordEvent } from "../events.ts";
+import { startTurn } from "../start-turn.ts";
+import { runsOf } from "./view.ts";
+
+const MOST_UNFINISHED = 10;
+const LONGEST_TEXT = 40_000;
+
+/** Intake for an agent's orders. They are never routed, so no words of an agent's can be a command. */
+export async function takeTask(services: Services, { tx, now }: Desk, id: string, event: TaskEvent): Promise<void> {
+  const { runs } = services;
+  const { key, time, author, task, thread, order } = event;
+  const chat = await findChat(tx, event.chat.id);
+  if (chat?.status !== "enabled" || (await findPerson(tx, author.id))?.role === "blocked")
+    throw new NotAdmitted("An admin has blocked this caller.");
+  await recordEvent(tx, id, event, now, "skill");
+  const unfinished = await runs.unfinished({ chat: chat.id }, tx);
+  const start = await eventAt(tx, { chat: chat.id, post: task });
+  const own = start ? (await runsOf(tx, start.id)).map((run) => run.id) : [];
+  if (order.to === "cancel") {
+    for (const run of own) await runs.cancel(run, tx);
+    return;
+  }
+
+  if (order.text.length > LONGEST_TEXT) throw new NotAdmitted(`A message may have ${LONGEST_TEXT} characters.`);
+  // As a forward it is outside content: labelled in prompts, never distilled, and consent to nothing.
+  const message: Message = {
+    ...{ type: "message", key, time, chat: event.chat, thread },
+    author,
+    text: order.text,
+    forwardedFrom: author.name,
+  };
+  await storeMessage(tx, id, message, true, now);
+  const origin = { event: id, chat: chat.id, thread, person: author.id };
+  if (order.to === "answer") {
+    if (await respond(services, { tx, origin, chat }, own.at(-1) ?? "", { text: order.text })) return;
+    throw new NotAdmitted("This task is not waiting for an answer.");
+  }
+
+  const underWay = new Set(
+    unfinished
+      .filter((run) => run.origin.skill && !run.origin.background && run.name !== "session")
+      .map((run) => run.origin.event),
+  );
+  if (underWay.size >= MOST_UNFINISHED)
+    throw new NotAdmitted(`A caller may have ${MOST_UNFINISHED} unfinished tasks. Wait for one, or cancel it.`);
+  const route = { to: "skill", name: order.skill, input: order.text } as const;
+  await startTurn(services, tx, `turn ${id}`, { message, route, by: "skill" }, origin);
+}
