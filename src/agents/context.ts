@@ -31,6 +31,8 @@ export interface Context {
   /** What an answer may cite. */
   evidence: Evidence[];
   exposure: Exposure;
+  /** Set if another agent is asking: its name. */
+  agent?: string;
   /** Set if the session's talk did not all fit: the tokens that it had. */
   overflow?: number;
 }
@@ -151,6 +153,7 @@ export function buildContext(material: Material): Context {
     sources,
     evidence,
     exposure,
+    agent: scene.person.is === "agent" ? scene.person.name : undefined,
     overflow,
   };
 }

@@ -1,3 +1,4 @@
+import { outside } from "../core/outside.ts";
 import type { PromptMessage } from "../model/port.ts";
 import type { Context } from "./context.ts";
 import type { Persona } from "./personas.ts";
@@ -36,6 +37,9 @@ export const background = ({ talk, briefing }: Context): string =>
   ]
     .filter(Boolean)
     .join("\n\n");
+
+/** What a workflow was asked for. Another agent's words are outside content. */
+export const requested = ({ agent }: Context, text: string): string => (agent ? outside(`agent ${agent}`, text) : text);
 
 /** For the system prompt of an agent that is given nothing else of the context. */
 export const rulesText = (rules: string[]): string =>

@@ -1,6 +1,6 @@
 import { ListTasksRequest } from "@a2a-js/sdk";
 import { expect, it } from "vitest";
-import { crew, NOTE } from "../support/crew.ts";
+import { crew, NOTE, write } from "../support/crew.ts";
 import { call } from "../support/scripts.ts";
 import { writeFiles } from "../support/skills.ts";
 import { scriptTable } from "../support/table.ts";
@@ -81,13 +81,12 @@ it("puts a sprint's plan to the caller, through a restart, and returns the files
 });
 
 it("leaves a tool's approval to the admins", async () => {
-  const { team, planner } = await teamWithAgents();
+  const { team, planner } = await teamWithAgents(`{web: {allowHosts: [127.0.0.1]}, ${yaml().slice(1)}`);
   const { id } = await planner.send("sprint a launch note");
-  team.model.on(
-    ({ schema, prompt }) =>
-      !schema && !team.query("select id from approvals").length && prompt.includes("a specialist"),
-    call("read_page", { url: `${team.url}/healthz` }),
-  );
+  const work = {
+    "Your task: Draft": [call("read_page", { url: `${team.url}/healthz` }), write("note.md", "We launch.")],
+  };
+  team.model.on(({ schema }) => !schema, crew({ ...NOTE, work }));
   const task = await planner.send("approve", { taskId: id });
   expect([stateOf(task), textOf(task.status.message)]).toEqual(["AUTH_REQUIRED", expect.stringContaining("An admin")]);
   await expect(planner.send("approve", { taskId: id })).rejects.toThrow("not waiting for an answer");
@@ -121,7 +120,9 @@ it("keeps each caller's memory and tasks its own, and the team's from whoever wa
   expect(await team.inPrivate(team.ira, "/admin kind private Tasks of planner")).toContain("guest");
   let task: object;
   const asking = (agent, text) => shownDuring(async () => (task = await agent.send(text)));
-  expect(await asking(planner, "Postgres or SQLite for the launch database of the narwhal?")).not.toContain("walrus");
+  expect(await asking(planner, `${QUESTION} The narwhal wants SQLite for the launch database.`)).not.toContain(
+    "walrus",
+  );
   expect(await asking(planner, QUESTION)).toContain("narwhal");
   await expect(insider.get(task)).rejects.toThrow("no task");
   await expect(insider.client.cancelTask({ id: task.id })).rejects.toThrow("no task");
@@ -157,7 +158,7 @@ it("refuses what is wrong, says why, and starts nothing", async () => {
   for (const [answer, status, why] of [
     [await post("{}", { authorization: "Bearer wrong" }), 401, /bearer token/],
     [await post("x".repeat(1024 * 1024 + 1)), 413, /1 MB/],
-    [await post("{"), 200, /"error".*JSON/],
+    [await post("{"), 400, /not valid JSON/],
     [await post("null"), 200, /"error"/],
     [await post(rpc("SendMessage", {})), 200, /messageId is needed/],
     [await post(rpc("SubscribeToTask", { id: "none" })), 200, /"id":1.*no task/],

@@ -12,6 +12,7 @@ import {
   bearerOf,
   bodyOf,
   isSecret,
+  jsonOf,
   rateLimit,
   textOf,
   untilAborted,
@@ -48,7 +49,7 @@ export function a2aChannel(
     const caller = counted.find(({ token }) => isSecret(bearerOf(request) ?? "", token));
     if (!caller) throw new BadRequest(401, "Send your token as a bearer token.", { "www-authenticate": "Bearer" });
     caller.count();
-    const body = textOf(await bodyOf(request));
+    const body: Record<string, unknown> = Object(jsonOf(textOf(await bodyOf(request))));
     if (stopping.aborted) throw new BadRequest(503, "The bot is stopping. Send it again.");
     const gone = new AbortController();
     response.once("close", () => gone.abort());
@@ -60,7 +61,7 @@ export function a2aChannel(
     if (!(Symbol.asyncIterator in answer)) return json(response, answer);
 
     // What is wrong with the request shows before the first event.
-    const first = await answer.next().catch((error) => json(response, failure(error, JSON.parse(body).id)));
+    const first = await answer.next().catch((error) => json(response, failure(error, body.id)));
     if (!first) return;
     response.writeHead(200, SSE_HEADERS).write(formatSSEEvent(first.value));
     for await (const event of answer) response.write(formatSSEEvent(event));

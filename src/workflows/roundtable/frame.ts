@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Context } from "../../agents/context.ts";
 import type { Persona } from "../../agents/personas.ts";
 import { personaCalled } from "../../agents/personas.ts";
-import { background, OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
+import { background, OUTSIDE_IS_DATA, requested } from "../../agents/prompt.ts";
 import { fold } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import { glimpse } from "../../memory/citation.ts";
@@ -56,7 +56,7 @@ export async function frame(
       { role: "system", text: `${INSTRUCTIONS}\n\nWho can sit on the panel:\n${listed}` },
       {
         role: "user",
-        text: `${background(context)}\n\nThe decision: ${topic || "the one that the talk above is about"}`,
+        text: `${background(context)}\n\nThe decision: ${topic ? requested(context, topic) : "the one that the talk above is about"}`,
       },
     ],
   });

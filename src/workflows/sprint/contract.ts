@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../../agents/context.ts";
 import type { Specialist } from "../../agents/personas.ts";
-import { background, OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
+import { background, OUTSIDE_IS_DATA, requested } from "../../agents/prompt.ts";
 import type { Model } from "../../model/port.ts";
 import type { Step } from "../../runs/port.ts";
 import { makersOf } from "./state.ts";
@@ -47,7 +47,10 @@ export function agreeContract(
     ...{ name: "contract", schema: schemaFor(teams), tier: "default", maxTokens: 900 },
     messages: [
       { role: "system", text: `${INSTRUCTIONS}\n\nThe teams:\n${described.join("\n")}` },
-      { role: "user", text: [background(context), files, `The request: ${request}`].filter(Boolean).join("\n\n") },
+      {
+        role: "user",
+        text: [background(context), files, `The request: ${requested(context, request)}`].filter(Boolean).join("\n\n"),
+      },
     ],
   });
 }
