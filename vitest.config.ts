@@ -4,7 +4,7 @@ export default defineConfig({
   test: {
     chaiConfig: { truncateThreshold: 700 },
     include: [process.env.SLOW ? "test/slow/*.test.ts" : "test/**/*.test.ts"],
-    exclude: process.env.SLOW ? [] : ["test/live/**", "test/slow/**"],
+    exclude: process.env.SLOW ? [] : ["test/live/**", "test/slow/**", "test/cluster/**"],
     // Tests mostly wait on loopback servers and child processes, so more workers than cores pay off.
     maxWorkers: 3,
     // No test mocks a module, so files can share what a worker has imported.

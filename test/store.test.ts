@@ -6,11 +6,11 @@ import { expect, it } from "vitest";
 import { BY_CHAT, BY_SCOPE } from "../src/people/moving.ts";
 import { openSqlite } from "../src/store/sqlite.ts";
 import { readValue, writeValue } from "../src/store/values.ts";
-import { tempDb, tempFolder } from "./support/store.ts";
+import { eitherDb, tempFolder } from "./support/store.ts";
 import { query } from "./support/team.ts";
 
 it("loses none of fifty increments made at once", async () => {
-  const db = tempDb();
+  const db = await eitherDb();
   const increment = () =>
     db.atomically(async (tx) => writeValue(tx, "n", String(Number((await readValue(tx, "n")) ?? 0) + 1)));
   await Promise.all(Array.from({ length: 50 }, increment));
@@ -18,7 +18,7 @@ it("loses none of fifty increments made at once", async () => {
 });
 
 it("shows nobody a transaction that is then rolled back", async () => {
-  const db = tempDb();
+  const db = await eitherDb();
   const committed = [];
   const failing = db.atomically(async (tx) => {
     await writeValue(tx, "n", "1");

@@ -9,9 +9,11 @@ import type { Log } from "../core/log.ts";
 import { SHIPPED } from "../core/package.ts";
 import { addFileVersion } from "../memory/learning/versions.ts";
 import type { Db } from "../store/db.ts";
+import type { Peers } from "../store/peers.ts";
 import { readValue, writeValue } from "../store/values.ts";
 import type { Loaded } from "./library-files.ts";
 import { fileReader, filesUnder } from "./library-files.ts";
+import { readSaved, withSaved, writeSaved } from "./library-saved.ts";
 import type { Persona, Specialist } from "./personas.ts";
 import type { Rule } from "./rule-file.ts";
 import type { Skill } from "./skills/skill.ts";
@@ -30,8 +32,11 @@ export interface Library {
   skillOf(name: string, text: string): Skill | undefined;
   /** The file in the data folder that a skill is read from. */
   fileOf(skill: string): { path: string; text: string } | undefined;
-  /** Writes a file under the data folder, or with no text deletes it, and reads the library again. False if there was nothing to delete. */
-  save(path: string, text: string | undefined): boolean;
+  /**
+   * Writes a file under the data folder, or with no text deletes it, and reads the library again. False if there was
+   * nothing to delete. Among workers it is saved in the database instead, for all of them.
+   */
+  save(tx: Db, path: string, text: string | undefined): Promise<boolean>;
   /** Takes up what has changed in the data folder. */
   refresh(db: Db): Promise<void>;
 }
@@ -43,7 +48,7 @@ export const LAST_GOOD = "last good ";
 export async function loadLibrary(
   home: string,
   workflows: string[],
-  { db, clock, log }: { db: Db; clock: Clock; log: Log },
+  { db, clock, log, peers }: { db: Db; clock: Clock; log: Log; peers?: Pick<Peers, "tell"> },
 ): Promise<Library> {
   const read = fileReader(workflows);
   const shipped = filesUnder(SHIPPED).map((file) => read(file));
@@ -51,6 +56,7 @@ export async function loadLibrary(
   const own = new Map<string, Loaded>();
   /** By path, what was read or found gone since the database last heard. */
   const fresh = new Map<string, Loaded | undefined>();
+  let saved = new Map<string, string>();
 
   function contents(): Pick<Library, "self" | "personas" | "specialists" | "rules" | "skills"> {
     const inUse = new Map<string, Loaded>();
@@ -73,13 +79,13 @@ export async function loadLibrary(
 
   /** Reads the files that are new or different. */
   function scan(): void {
-    const files = filesUnder(home);
+    const files = withSaved(home, filesUnder(home), saved);
     const gone = new Set(own.keys());
     for (const file of files) {
       gone.delete(file.path);
       const before = own.get(file.path);
       if (before?.stamp === file.stamp) continue;
-      const reading = read(file);
+      const reading = read(file, file.text);
       own.set(file.path, reading.item || !before ? reading : { ...before, stamp: file.stamp });
       fresh.set(file.path, reading);
     }
@@ -121,8 +127,16 @@ export async function loadLibrary(
         [...own.values()].find(({ kind, name, item }) => kind === "skill" && name === skill && item) ?? {};
       return path && text ? { path: relative(home, path), text } : undefined;
     },
-    save(path, text) {
+    async save(tx, path, text) {
       const file = join(home, path);
+      if (peers) {
+        if (text === undefined && !own.has(file)) return false;
+        await writeSaved(tx, path, text ?? (existsSync(file) ? "" : undefined));
+        await peers.tell("library", "", tx);
+        saved = await readSaved(tx);
+        scan();
+        return true;
+      }
       if (text === undefined && !existsSync(file)) return false;
       makeFolder(dirname(file));
       if (text === undefined) rmSync(file);
@@ -134,6 +148,7 @@ export async function loadLibrary(
       return true;
     },
     async refresh(db) {
+      if (peers) saved = await readSaved(db);
       scan();
       if (fresh.size === 0) return;
       await db.atomically(async (tx) => {

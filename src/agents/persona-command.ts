@@ -11,7 +11,7 @@ const LONGEST_PERSONA = 3000;
 
 export const personasCommand = (library: Library): Command => ({
   name: "personas",
-  async run({ person, words }, args) {
+  async run({ tx, person, words }, args) {
     const say = words.roundtable;
     const [verb, rest] = firstWord(args);
     if (verb !== "add" && verb !== "remove") return say.personas(library.personas);
@@ -21,11 +21,13 @@ export const personasCommand = (library: Library): Command => ({
     const id = idOfName(name);
     if (!/^[\p{L}\p{N}][\p{L}\p{N}-]{0,29}$/u.test(id) || id === "samovar") return say.personaUsage(LONGEST_PERSONA);
     if (verb === "remove")
-      return library.save(`personas/${id}.md`, undefined) ? say.personaRemoved(name) : say.notOurPersona(name);
+      return (await library.save(tx, `personas/${id}.md`, undefined))
+        ? say.personaRemoved(name)
+        : say.notOurPersona(name);
     if (!body || body.length > LONGEST_PERSONA) return say.personaUsage(LONGEST_PERSONA);
     if (library.personas.some((known) => known.id === id && known.body !== body)) return say.personaTaken(name);
     const fields = stringify({ name, description: clip(sentencesOf(body)[0] ?? "", 100) });
-    library.save(`personas/${id}.md`, `---\n${fields}---\n${body}\n`);
+    await library.save(tx, `personas/${id}.md`, `---\n${fields}---\n${body}\n`);
     return say.personaAdded(name, id);
   },
 });

@@ -24,7 +24,10 @@ export async function scheduleUpkeep(db: Db, zone: string, now: number): Promise
   const wall = wallAt(now, zone);
   const tomorrow = wall - (wall % DAY) + DAY;
   const monday = tomorrow + ((8 - new Date(tomorrow).getUTCDay()) % 7) * DAY;
-  const rows = UPKEEP.map(({ skill, hour, cron }) => {
+  // Postgres is backed up by whoever runs it. A restored database has come with the schedule.
+  const unwanted = db.kind === "postgres" ? "backup" : undefined;
+  if (unwanted) await db.delete(schedules).where(eq(schedules.id, `upkeep ${unwanted}`));
+  const rows = UPKEEP.filter(({ skill }) => skill !== unwanted).map(({ skill, hour, cron }) => {
     const first = hour === 0 ? wall - (wall % HOUR) + HOUR : (cron.endsWith("1") ? monday : tomorrow) + hour * HOUR;
     return {
       id: `upkeep ${skill}`,

@@ -15,9 +15,8 @@ import { Outbox } from "../outbox/outbox.ts";
 import { listOwners } from "../people/directory.ts";
 import { pairingCode } from "../people/pairing.ts";
 import { Voices } from "../people/voices.ts";
-import { SqliteEngine } from "../runs/sqlite/engine.ts";
 import { noteAddress } from "../store/listening.ts";
-import { openFolder } from "./folder.ts";
+import { openFooting } from "./footing.ts";
 import { hostFor } from "./host.ts";
 import { httpListener } from "./http.ts";
 import type { Settings } from "./settings.ts";
@@ -33,7 +32,7 @@ const WORKSPACES_LAST = 7 * DAY;
 export interface Bot {
   /** Set while the bot has no owner. */
   pairingCode?: string;
-  /** Resolves when every channel has stopped listening. */
+  /** Resolves when every channel has stopped listening. Rejects if one fails, or if a worker loses its lock. */
   listening: Promise<unknown>;
   /** Resolves once every run has ended or is waiting, and every reply is sent. */
   idle(): Promise<void>;
@@ -43,26 +42,28 @@ export interface Bot {
   stop(): Promise<void>;
 }
 
-/** The order matters: tokens are checked before the data folder is touched, and it is locked before it is read. */
+/**
+ * The order matters: tokens are checked before the data folder is touched, and it is locked before it is read. A bot
+ * whose channels no other worker could have must be `alone`.
+ */
 export async function startBot(
   settings: Settings,
   channelList: Inlet[],
-  { clock, log, ...extras }: { clock: Clock; log: Log } & Extras,
+  { clock, log, alone = false, ...extras }: { clock: Clock; log: Log; alone?: boolean } & Extras,
 ): Promise<Bot> {
   await Promise.all(channelList.map((channel) => connect(channel, log)));
-  const { store, unlock } = await openFolder(settings.home, clock, log);
-  const { db } = store;
+  const redact = redactor(settings.secrets);
+  const footing = await openFooting(settings, { clock, log, redact }, alone);
+  const { db, runs, peers, workspaces } = footing;
 
   const channels = new Map(channelList.filter(speaks).map((channel) => [channel.name, channel]));
-  const redact = redactor(settings.secrets);
-  const runs = new SqliteEngine({ db, clock, log, redact });
-  const outbox = new Outbox({ db, clock, log, channels, redact });
+  const outbox = new Outbox({ db, clock, log, channels, redact, peers });
   const voices = new Voices(channels, settings.defaults);
   const alarm = warnOwners({ outbox, voices, clock });
   const model = openAiModel(settings.model, { db, clock, redact, alarm, budget: settings.budget });
-  const library = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log });
+  const library = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log, peers });
   const services = { db, clock, log, redact, channels, voices, outbox, runs, model, library };
-  const { gateway, workflows, onBadEnd } = wire(services, settings, extras);
+  const { gateway, workflows, onBadEnd } = wire(services, settings, { ...extras, workspaces });
 
   if (
     settings.budget.ceiling.micros !== undefined &&
@@ -87,8 +88,7 @@ export async function startBot(
     .open()
     .catch((error) => void log.warn({ problem: messageOf(error) }, "The dashboard is off"));
   await noteAddress(db, local ? { local, public: settings.http.publicUrl } : undefined);
-  store.outlastOutages({ clock, log, work: runs });
-  await outbox.sender.begin();
+  await footing.begin({ sender: outbox.sender, library });
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);
 
@@ -96,13 +96,15 @@ export async function startBot(
   const ticker = startTicker(services, extras.ticking ?? true);
 
   const stopping = new AbortController();
-  const listening = Promise.all(
-    channelList.map((channel) => channel.listen(hostFor(channel, gateway, http.route), stopping.signal)),
-  );
+  async function listen(channel: Inlet): Promise<void> {
+    if (channel.hasOneListener && !(await footing.turnAt(channel.name, stopping.signal))) return;
+    await channel.listen(hostFor(channel, gateway, http.route), stopping.signal);
+  }
+  const listening = Promise.all(channelList.map(listen));
 
   return {
     pairingCode: code,
-    listening,
+    listening: footing.lost ? Promise.race([listening, footing.lost]) : listening,
     async idle() {
       do await runs.idle();
       while (await showToRules(services));
@@ -116,8 +118,7 @@ export async function startBot(
       http.close();
       await runs.stop(GRACE.runs);
       await Promise.all([outbox.sender.stop(GRACE.sending), within(clock, GRACE.sending, gateway.mcp.close())]);
-      await store.close();
-      unlock();
+      await footing.close();
     },
   };
 }

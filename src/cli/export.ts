@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { systemClock } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
 import { writeExport } from "../memory/export/export.ts";
@@ -8,15 +7,13 @@ import { findChat } from "../people/directory.ts";
 import { presentId } from "../people/moving.ts";
 import type { Db } from "../store/db.ts";
 import { counted } from "./counted.ts";
-import { openBeside } from "./folder.ts";
+import { needDatabase, openBeside } from "./folder.ts";
 import type { Settings } from "./settings.ts";
 
 /** `samovar export`. It takes no lock, so it runs beside the bot. */
 export async function exportTo(settings: Settings, folder: string, { chat }: { chat?: string }): Promise<void> {
-  const file = join(settings.home, "samovar.db");
-  if (!existsSync(file))
-    throw new SetupError(`${settings.home} holds no memory yet. Set SAMOVAR_HOME to the bot's data folder.`);
-  const { db, close } = await openBeside(settings.home);
+  await needDatabase(settings, `${settings.home} holds no memory yet. Set SAMOVAR_HOME to the bot's data folder.`);
+  const { db, close } = await openBeside(settings);
   try {
     const audience = chat === undefined ? OPERATOR : await audienceOf(db, chat);
     const { counts, kept } = await writeExport(db, audience, folder, {

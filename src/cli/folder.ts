@@ -1,13 +1,15 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { makeFolder } from "../core/files.ts";
 import type { Log } from "../core/log.ts";
+import type { Examined } from "../store/examine.ts";
 import { inspect } from "../store/format.ts";
 import { lockFolder } from "../store/lock.ts";
 import { databaseIn, type Opening, openSqlite, type Store } from "../store/sqlite.ts";
 import { keepFolderPrivate } from "./privacy.ts";
+import type { Settings } from "./settings.ts";
 
 /** Claims the data folder for the bot, and opens its database. */
 export function openFolder(home: string, clock: Clock, log: Log): Promise<{ store: Store; unlock(): void }> {
@@ -27,8 +29,29 @@ export function openFolder(home: string, clock: Clock, log: Log): Promise<{ stor
   });
 }
 
+type Whereabouts = Pick<Settings, "home" | "databaseUrl">;
+
+/** For a command that must not make a database. `none` is what to say of a data folder that has none. */
+export async function needDatabase({ home, databaseUrl }: Whereabouts, none: string): Promise<void> {
+  if (!databaseUrl && !existsSync(databaseIn(home))) throw new SetupError(none);
+  if (databaseUrl && !(await examineEither({ home, databaseUrl })))
+    throw new SetupError(
+      "Samovar has stored nothing yet in the database that DATABASE_URL names. Correct it, or unset it to use SQLite.",
+    );
+}
+
+/** Reads whichever database is set, and changes nothing. */
+export const examineEither = async ({ home, databaseUrl }: Whereabouts): Promise<Examined | undefined> =>
+  databaseUrl
+    ? (await import("../store/postgres/format.ts")).examinePostgres(databaseUrl)
+    : (await import("../store/examine.ts")).examine(home, { forDamage: true });
+
 /** Opens the database for a command that may run beside the bot. It is upgraded only if no bot is running on it. */
-export function openBeside(home: string, opening: Omit<Opening, "upgrade"> = {}): Promise<Store> {
+export async function openBeside(
+  { home, databaseUrl }: Whereabouts,
+  opening: Omit<Opening, "upgrade"> = {},
+): Promise<Pick<Store, "db" | "close">> {
+  if (databaseUrl) return (await import("../store/postgres/store.ts")).openPostgres(databaseUrl);
   return inFolder(home, async () => {
     for (const warning of keepFolderPrivate(home)) console.error(`${warning}.`);
     if (inspect(databaseIn(home), { hurried: true }) === "older") {

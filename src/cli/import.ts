@@ -25,7 +25,7 @@ export async function importPath(
   options: { dates?: DateHabits["dateOrder"] },
 ): Promise<void> {
   const found = await openExport(path);
-  const store = await openBeside(settings.home, { bulk: true });
+  const store = await openBeside(settings, { bulk: true });
   const redact = redactor(settings.secrets);
   const remarks = new Set<string>();
   const bar = new SingleBar({
@@ -58,7 +58,7 @@ export async function importPath(
       redact,
       report,
       reader: TERMINAL_PERSON,
-      isShared: () => botRunsIn(settings.home),
+      isShared: () => settings.databaseUrl !== undefined || botRunsIn(settings.home),
     }).finally(() => bar.stop());
     for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
     const stored = await knownChats(store.db, imported.chats);

@@ -6,7 +6,7 @@ const STICKY = 0o1000;
 
 /** What Samovar keeps in a data folder. */
 const OURS =
-  /^(samovar\.(db(-wal|-shm)?|yaml|log|lock|pid)|forgotten\.jsonl|personas|skills|rules|backups|workspaces|files|restoring|before-restore-.+|\.env)$/;
+  /^(samovar\.(db(-wal|-shm)?|yaml|log|lock|pid)|forgotten\.jsonl|personas|skills|rules|backups|workspaces(-\d+)?|files|restoring|before-restore-.+|\.env)$/;
 
 const warning = (path: string): string => `Other users can get at ${path}. Close it to them with chmod go= ${path}`;
 

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { systemClock as clock } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
@@ -12,7 +10,7 @@ import { groupsCalled } from "../people/lookup.ts";
 import { presentId } from "../people/moving.ts";
 import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
-import { openBeside } from "./folder.ts";
+import { needDatabase, openBeside } from "./folder.ts";
 import type { Settings } from "./settings.ts";
 
 interface Options {
@@ -23,13 +21,11 @@ interface Options {
 
 /** `samovar search`. It takes no lock, so it runs beside the bot. */
 export async function search(settings: Settings, query: string | undefined, options: Options): Promise<void> {
-  const file = join(settings.home, "samovar.db");
-  if (!existsSync(file)) {
-    throw new SetupError(
-      `There is no database in ${settings.home}. Import something, or set SAMOVAR_HOME to the bot's data folder.`,
-    );
-  }
-  const { db, close } = await openBeside(settings.home, { hurried: true });
+  await needDatabase(
+    settings,
+    `There is no database in ${settings.home}. Import something, or set SAMOVAR_HOME to the bot's data folder.`,
+  );
+  const { db, close } = await openBeside(settings, { hurried: true });
   try {
     const chat = options.chat === undefined ? undefined : await chatCalled(db, options.chat);
     const vectorOf = settings.model.embedding && (await embedder(settings, db, chat?.id ?? "terminal:you"));

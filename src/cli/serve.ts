@@ -88,7 +88,7 @@ export async function chat(settings: Settings, env: Env, ...remarks: string[]): 
     idle: async () => (await starting).idle(),
   };
   const channel = terminalChannel(terminal, clock);
-  const starting: Promise<Bot> = startBot(settings, [channel], { clock, log });
+  const starting: Promise<Bot> = startBot(settings, [channel], { clock, log, alone: true });
   await runUntil(stopped, await starting);
 }
 

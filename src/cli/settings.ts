@@ -23,6 +23,8 @@ export type Env = Record<string, string | undefined>;
 
 export interface Settings extends WaysIn {
   home: string;
+  /** Set for Postgres. It holds a password. */
+  databaseUrl?: string;
   owners: PersonId[];
   defaults: Defaults;
   http: { host: string; port: number; publicUrl?: string; metricsToken?: string };
@@ -94,6 +96,7 @@ export function readSettings(env: Env): Settings {
   const waysIn = readWaysIn(file);
   const tokens = [
     ...secretsOf(waysIn),
+    ...databaseSecrets(env.DATABASE_URL),
     env.TELEGRAM_BOT_TOKEN,
     env.TELEGRAM_WEBHOOK_SECRET,
     env.SLACK_BOT_TOKEN,
@@ -115,8 +118,6 @@ export function readSettings(env: Env): Settings {
     throw new SetupError(`${name} is not an http or https address. Correct it, or leave it unset.`);
   }
 
-  if (env.DATABASE_URL)
-    throw new SetupError("DATABASE_URL is set, but this release stores its data in SQLite only. Unset it.");
   const timeZone =
     parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
     new Intl.DateTimeFormat().resolvedOptions().timeZone ??
@@ -124,6 +125,7 @@ export function readSettings(env: Env): Settings {
   const publicUrl = url("SAMOVAR_PUBLIC_URL")?.replace(/\/+$/, "");
   return {
     home,
+    databaseUrl: env.DATABASE_URL,
     owners: parsed("SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
     defaults: {
       language: parsed("SAMOVAR_LANGUAGE", languageOf, "Use en or zh."),
@@ -165,6 +167,23 @@ export function readSettings(env: Env): Settings {
     ),
     secrets: [...model.secrets, ...web.secrets, ...mcp.secrets, ...tokens.filter((token) => token !== undefined)],
   };
+}
+
+/** Checks the address too. No error quotes it. */
+function databaseSecrets(typed: string | undefined): string[] {
+  if (typed === undefined) return [];
+  try {
+    const { protocol, username, password, hostname, pathname, searchParams } = new URL(typed);
+    const forms = [password, decodeURIComponent(password), searchParams.get("password") ?? ""];
+    // With postgres:postgres, that word would be struck from everything that people say.
+    const hidden = forms.filter((form) => form && form !== username);
+    if (/^postgres(ql)?:$/.test(protocol) && username && hostname && pathname.length > 1) return [typed, ...hidden];
+  } catch {
+    // It is no address, or its password has a stray percent sign.
+  }
+  throw new SetupError(
+    "DATABASE_URL is not the address of a Postgres database. Write it as postgres://USER:PASSWORD@HOST:5432/NAME, with signs in the password percent-encoded, or unset it to use SQLite.",
+  );
 }
 
 function readFile(file: string): z.infer<typeof SettingsFile> {

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { continueAction } from "../agents/chat.ts";
 import { planTool } from "../agents/loop/plan.ts";
 import type { ReadPage } from "../agents/pages.ts";
@@ -57,7 +56,7 @@ import type { Tool } from "../tools/tool.ts";
 import type { Lookup } from "../tools/web/address.ts";
 import { fetchPage, webTools } from "../tools/web/index.ts";
 import { workspaceTools } from "../tools/workspace/tools.ts";
-import { workspaces } from "../tools/workspace/workspace.ts";
+import type { Workspaces } from "../tools/workspace/workspace.ts";
 import { recheckAction } from "../workflows/audit/audit.ts";
 import { previewAction } from "../workflows/digest/digest.ts";
 import { distilAction } from "../workflows/distil/distil.ts";
@@ -87,7 +86,7 @@ export interface Extras {
 export function wire(
   services: Services,
   settings: Settings,
-  extras: Extras,
+  extras: Extras & { workspaces: Workspaces },
 ): {
   gateway: Gateway;
   workflows: Record<string, Workflow>;
@@ -163,7 +162,7 @@ export function wire(
       ...(extras.hooks ?? []),
     ],
     mcp: mcpCatalogue(settings.mcp, services),
-    workspaces: workspaces(join(settings.home, "workspaces")),
+    workspaces: extras.workspaces,
     actions: [
       knockAction,
       kindAction,

@@ -9,6 +9,8 @@ import type { Tasks } from "./task.ts";
 export interface Inlet {
   /** The prefix of its ids. */
   readonly name: string;
+  /** The other side takes one listener at a time, so among workers only one listens. */
+  readonly hasOneListener?: boolean;
   /** Checks the credentials. A `SetupError` stops start-up; after any other error `listen` keeps trying. */
   connect?(): Promise<void>;
   /**

@@ -9,6 +9,7 @@ import { newId } from "../store/id.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import { type Account, accountsOf, charge, NEAR, outlookOf, passedBy, shortfallOf } from "./budget/accounts.ts";
 import { Holds, type Tried } from "./budget/holds.ts";
+import { withoutPending } from "./budget/pending.ts";
 import { type Pricing, pricingOf } from "./budget/prices.ts";
 import type { Alarm } from "./budget/raising.ts";
 import type { BudgetSettings } from "./budget/settings.ts";
@@ -38,6 +39,9 @@ interface Reservation {
   settle(outcome: "answered" | "failed", usage: Usage): Promise<void>;
 }
 
+/** Nobody says when a call on another worker ends, so whoever waits for its room looks again this often. */
+const LOOK_AGAIN_MS = 250;
+
 const COUNTS = ["inputTokens", "cachedTokens", "outputTokens", "micros"] as const;
 
 const insertPending = prepared((db) =>
@@ -61,47 +65,56 @@ const costOf = (usage: Usage, pricing: Pricing): Amount => ({
 });
 
 export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Ledger {
-  const swept = besideBot
-    ? Promise.resolve()
-    : db.update(modelCalls).set({ outcome: "lost" }).where(eq(modelCalls.outcome, "pending")).execute();
+  // Workers write off each other's calls only once they are dead.
+  const shared = db.kind === "postgres";
+  const swept =
+    besideBot || shared
+      ? Promise.resolve()
+      : db.update(modelCalls).set({ outcome: "lost" }).where(eq(modelCalls.outcome, "pending")).execute();
   // A failure here is reported by the first call, which waits for it.
   swept.catch(() => {});
   const holds = new Holds();
+  const withoutHolds = async (within: Db, accounts: Account[]): Promise<Account[]> =>
+    shared && accounts.length > 0
+      ? withoutPending(within, budget, accounts)
+      : accounts.map((account) => holds.without(account));
 
   /** Checks and charges in one transaction, so that calls made at once cannot each see the same room. */
   async function tryToReserve(
     tx: Db,
     { origin }: Step,
     cost: Amount,
-    record: () => Promise<unknown>,
+    record: (now: number) => Promise<unknown>,
   ): Promise<Tried | { shortfall: Shortfall }> {
-    const accounts = await accountsOf(tx, budget, origin, clock.now());
-    for (const account of accounts.toReversed()) {
-      const unit = passedBy(holds.without(account), cost);
+    const now = clock.now();
+    const accounts = await accountsOf(tx, budget, origin, now);
+    const full = accounts.filter((account) => passedBy(account, cost));
+    for (const account of (await withoutHolds(tx, full)).toReversed()) {
+      const unit = passedBy(account, cost);
       if (!unit) continue;
       const shortfall = shortfallOf(account, unit, budget, clock.now());
       if (account.kind !== "run") await alarm(tx, origin.event, account, shortfall, true);
       return { shortfall };
     }
-    const crowded = accounts.find((account) => passedBy(account, cost));
-    if (crowded) return { crowded: crowded.name, turn: holds.nextTurn(crowded.name) };
+    const crowded = full[0]?.name;
+    if (crowded) return { crowded, turn: shared ? clock.sleep(LOOK_AGAIN_MS) : holds.nextTurn(crowded) };
     await charge(tx, accounts, cost);
-    await record();
+    await record(now);
     const hold = { accounts, cost };
     tx.afterCommit(() => holds.add(hold));
     return { hold };
   }
 
   async function warnIfNear(tx: Db, event: string, accounts: Account[], cost: Amount): Promise<void> {
-    for (const account of accounts) {
-      const unit = account.kind === "run" ? undefined : passedBy(holds.without(account), cost, NEAR);
+    const near = accounts.filter((account) => account.kind !== "run" && passedBy(account, cost, NEAR));
+    for (const account of await withoutHolds(tx, near)) {
+      const unit = passedBy(account, cost, NEAR);
       if (unit) await alarm(tx, event, account, shortfallOf(account, unit, budget, clock.now()), false);
     }
   }
 
   return {
-    outlook: async (origin) =>
-      outlookOf((await accountsOf(db, budget, origin, clock.now())).map((account) => holds.without(account))),
+    outlook: async (origin) => outlookOf(await withoutHolds(db, await accountsOf(db, budget, origin, clock.now()))),
     async reserve(step, target, worstCase) {
       const { event, chat, person = null, skill = null, background = false } = step.origin;
       const pricing = await pricingOf(target, budget);
@@ -125,7 +138,7 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
       const hold = await holds.acquire(async () => {
         step.signal.throwIfAborted();
         const tried = await db.atomically((tx) =>
-          tryToReserve(tx, step, reserved, () => insertPending(tx).run({ ...row, startedAt: clock.now() })),
+          tryToReserve(tx, step, reserved, (startedAt) => insertPending(tx).run({ ...row, startedAt })),
         );
         if ("shortfall" in tried) throw new Failure({ kind: "overBudget", ...tried.shortfall });
         return tried;

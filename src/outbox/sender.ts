@@ -7,6 +7,7 @@ import { type ChatId, channelOf } from "../core/ids.ts";
 import type { Log } from "../core/log.ts";
 import { moveChat, presentId } from "../people/moving.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
+import type { Peers } from "../store/peers.ts";
 import { replies } from "../store/schema/outbox.ts";
 import { deliver, type ReplyRow } from "./delivery.ts";
 
@@ -15,6 +16,8 @@ export interface SenderDeps {
   clock: Clock;
   log: Log;
   channels: ReadonlyMap<string, Channel>;
+  /** One worker sends for all, so that order and pace hold. Until `begin`, this one only tells it what is new. */
+  peers?: Peers;
 }
 
 /** About a day of tries, at the longest backoff. */
@@ -47,6 +50,7 @@ export class Sender {
   /** When each bucket may take its next draft. */
   readonly #draftTurns = new Map<string, number>();
   readonly #stopping = new AbortController();
+  #begun = false;
 
   constructor(deps: SenderDeps) {
     this.#deps = deps;
@@ -55,6 +59,7 @@ export class Sender {
   /** Takes up what was left unsent. */
   async begin(): Promise<void> {
     const { db } = this.#deps;
+    this.#begun = true;
     const waiting = await db.selectDistinct({ chat: replies.chat }).from(replies).where(eq(replies.status, "pending"));
     for (const { chat } of waiting) this.nudge(chat);
   }
@@ -71,7 +76,10 @@ export class Sender {
 
   /** Says that a chat has something new to send. Replies for a channel that is not running stay pending. */
   nudge(chat: ChatId): void {
-    const channel = this.#deps.channels.get(channelOf(chat));
+    const { peers, channels } = this.#deps;
+    // The sender also looks by itself, each second.
+    if (peers && !this.#begun) return void peers.tell("reply", chat).catch(() => {});
+    const channel = channels.get(channelOf(chat));
     const sending = this.#sending.get(chat);
     if (sending) sending.nudged.abort();
     else if (channel) void this.#drain(chat, channel);

@@ -1,12 +1,14 @@
 import { type Placeholder, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import type { SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
+import { drizzle, type RemoteCallback, type SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
 
 /**
  * The database, or a transaction on it. Whoever is handed a transaction must use it for every query, since the
  * database itself waits until that transaction ends, and must not touch the network meanwhile.
  */
 export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinct" | "insert" | "update" | "delete"> {
+  /** Queries are built the same way for both. Only the word index need ask. */
+  readonly kind: "sqlite" | "postgres";
   /**
    * Runs `work` in a transaction, or in this one if it is one already. Every commit survives a kill; a `synced`
    * one survives a power cut too.
@@ -20,13 +22,15 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
   /** Calls `action` once what was written so far is committed, and never if it is rolled back. */
   afterCommit(action: () => void): void;
   /**
-   * Leaves no copy on disk of what has been deleted. Call it outside any transaction. It throws if another process is
-   * in the middle of reading, and may then be tried again.
+   * Leaves no copy in SQLite's files of what has been deleted, and has Postgres vacuum. Call it outside any transaction.
+   * It throws if another process is in the middle of reading SQLite, and may then be tried again.
    */
   scrub(): Promise<void>;
   /** Set while nothing can be written, as on a full disk. Writes and transactions then throw; reading goes on. */
   outage(): Outage | undefined;
 }
+
+export const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
 
 export interface Outage {
   /** Names the cause and the fix. */

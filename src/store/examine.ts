@@ -11,6 +11,8 @@ export interface Examined {
   owners: string[];
   /** The enabled ones. */
   groups: { id: string; title: string }[];
+  /** How many are running, on Postgres. */
+  workers?: number;
 }
 
 /** Reads a data folder's database, if it has one, and changes nothing. Looking for damage reads the whole file. */

@@ -1,6 +1,6 @@
 import { customType, integer, text } from "drizzle-orm/sqlite-core";
 
-// The schema is written in these words only, because each has an exact counterpart in Postgres.
+// The schema is written in these words only, because each has an exact counterpart in drizzle/postgres/.
 export { index, primaryKey, sqliteTable as table, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 
 export const count = () => integer();

@@ -21,30 +21,53 @@ export interface Restored {
   unreadable: number;
 }
 
-type ForgetAgain = (db: Db, entries: Forgotten[]) => Promise<number>;
+export type ForgetAgain = (db: Db, entries: Forgotten[]) => Promise<number>;
+
+/** Takes a backup's database in place of the data folder, whose own is then left alone. Either may throw to refuse. */
+export interface Destination {
+  /** Sees it as it was backed up. */
+  admit(db: Db): Promise<void>;
+  /** All of it, or nothing. */
+  load(file: string): Promise<void>;
+}
 
 /**
  * Loads a backup into a data folder that nothing is using. It is checked, upgraded and put through `forgetAgain` in a
  * folder of its own, so until the last renames a failure changes nothing, and the present database may be in any state.
  */
-export async function restore(file: string, home: string, now: number, forgetAgain: ForgetAgain): Promise<Restored> {
+export async function restore(
+  file: string,
+  home: string,
+  now: number,
+  forgetAgain: ForgetAgain,
+  elsewhere?: Destination,
+): Promise<Restored> {
   makeFolder(home);
   const unlock = lockFolder(home, "Stop it before restoring.");
   const stage = join(home, "restoring");
   const clearStage = (): void => rmSync(stage, { recursive: true, force: true });
   try {
     clearStage();
-    const prepared = await prepare(file, stage, home, forgetAgain).catch((error) => {
+    const staged = async (): Promise<Restored> => {
+      const prepared = await prepare(file, stage, home, async (db, entries) => {
+        await elsewhere?.admit(db);
+        return forgetAgain(db, entries);
+      });
+      await elsewhere?.load(databaseIn(stage));
+      return prepared;
+    };
+    const prepared = await staged().catch((error) => {
       const why = messageOf(error).replace(databaseIn(stage), file);
       throw new SetupError(
         `${error instanceof SetupError ? why : `${file} cannot be restored (${why}).`} Nothing was changed.`,
       );
     });
-    if (isInUse(databaseIn(home)))
+    if (!elsewhere && isInUse(databaseIn(home)))
       throw new SetupError(`Another program, such as samovar import, has ${databaseIn(home)} open. Let it end first.`);
     const aside = beforeRestore(home, now);
-    const moved = move(home, aside);
-    move(stage, home);
+    const replaced = elsewhere ? FOLDERS : REPLACED;
+    const moved = move(replaced, home, aside);
+    move(replaced, stage, home);
     return { ...prepared, aside: moved ? aside : undefined };
   } finally {
     clearStage();
@@ -53,8 +76,8 @@ export async function restore(file: string, home: string, now: number, forgetAga
 }
 
 /** False if there was nothing to move. */
-function move(from: string, to: string): boolean {
-  const present = REPLACED.filter((name) => lstatSync(join(from, name), { throwIfNoEntry: false }));
+function move(names: string[], from: string, to: string): boolean {
+  const present = names.filter((name) => lstatSync(join(from, name), { throwIfNoEntry: false }));
   if (present.length > 0) makeFolder(to);
   for (const name of present) renameSync(join(from, name), join(to, name));
   return present.length > 0;

@@ -1,8 +1,8 @@
 import type Sqlite from "better-sqlite3";
 import { is, Param, Placeholder } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { drizzle, type RemoteCallback } from "drizzle-orm/sqlite-proxy";
-import { args, type Db } from "./db.ts";
+import type { RemoteCallback } from "drizzle-orm/sqlite-proxy";
+import { args, type Db, queriesThrough } from "./db.ts";
 import { Outages, type Outlasting } from "./outages.ts";
 
 const MOST_CACHED_STATEMENTS = 500;
@@ -35,8 +35,6 @@ function emptyLog(sqlite: Sqlite.Database): void {
   const busy = sqlite.pragma("wal_checkpoint(TRUNCATE)", { simple: true });
   if (busy) throw new Error("Another process is reading the database, so its log could not be emptied.");
 }
-
-const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
 
 /** Drizzle works this out anew for every value of every row. */
 function readerOf(param: unknown): (row: Record<string, unknown>) => unknown {
@@ -73,6 +71,7 @@ export function serialised(sqlite: Sqlite.Database): Store {
 
   let committed: (() => void)[] = [];
   const tx: Db = Object.assign(queriesThrough(execute), {
+    kind: "sqlite" as const,
     atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
     afterCommit: (action: () => void) => void committed.push(action),
     async insertAll<Row extends Record<string, unknown>>(table: SQLiteTable, rows: Row[]) {
@@ -107,6 +106,7 @@ export function serialised(sqlite: Sqlite.Database): Store {
   const db: Db = Object.assign(
     queriesThrough((...query) => inTurn(() => execute(...query))),
     {
+      kind: "sqlite" as const,
       atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
         inTurn(() => transaction(work, options?.synced ?? false)),
       afterCommit: (action: () => void) => action(),

@@ -57,7 +57,7 @@ describe("a database that is one migration behind", () => {
     const site = installation();
     const unlock = lockFolder(behind(site.home), "");
     onTestFinished(unlock);
-    await expect(openBeside(site.home)).rejects.toThrow("restart it with this release");
+    await expect(openBeside(site)).rejects.toThrow("restart it with this release");
     expect(formatIn(site.home)).toBe(MIGRATIONS.length - 1);
     unlock();
     expect(await site.run(["search", "ficus"])).toMatchObject({
@@ -75,7 +75,7 @@ it("refuses a newer database to the bot and to commands, and changes no byte of 
   new Sqlite(file).exec(`pragma user_version = ${MIGRATIONS.length + 1}`).close();
   const before = readFileSync(file);
   await expect(openFolder(home, systemClock, testLog().log)).rejects.toThrow("written by a newer Samovar");
-  await expect(openBeside(home)).rejects.toThrow("written by a newer Samovar");
+  await expect(openBeside({ home })).rejects.toThrow("written by a newer Samovar");
   expect(readFileSync(file).equals(before)).toBe(true);
 });
 

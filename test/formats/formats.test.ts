@@ -25,7 +25,7 @@ describe.each(FORMATS)("a database that record.ts left in format %s", (format) =
 
   it("opens with all its rows, and the tables of a new one", async () => {
     const [old, fresh] = [unpacked(), tempFolder()];
-    for (const home of [old, fresh]) await (await openBeside(home)).close();
+    for (const home of [old, fresh]) await (await openBeside({ home })).close();
     const schemaOf = (home) => query(home, "select name, sql from sqlite_master order by name");
     expect(rowCounts(old)).toMatchObject(rows);
     expect(schemaOf(old)).toEqual(schemaOf(fresh));

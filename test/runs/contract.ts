@@ -11,16 +11,18 @@ const forever = () => new Promise(() => {});
 export function runEngineContract(name, open) {
   async function setUp(workflows) {
     const clock = testClock();
-    const { db, newEngine } = await open(clock);
+    const opened = await open(clock);
     const world = {
-      db,
+      get db() {
+        return opened.db;
+      },
       clock,
       badEnds: [],
       engine: undefined,
       /** Abandons whatever is running, as a kill would. */
       async restart(code = workflows) {
         await world.engine?.stop(0);
-        world.engine = newEngine();
+        world.engine = await opened.newEngine();
         await world.engine.begin(code, async (_tx, run, why) => void world.badEnds.push([run.id, why.kind ?? why]));
       },
       start: (workflow, id, options = {}) => world.engine.start(workflow, id, { id, origin, ...options }),

@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished } from "vitest";
@@ -12,7 +10,11 @@ import { fakeModel } from "../fakes/model.ts";
 import { fakeSlack } from "../fakes/slack.ts";
 import { fakeTelegram } from "../fakes/telegram.ts";
 import { testClock } from "./clock.ts";
-import { tempFolder } from "./store.ts";
+import { freePort } from "./port.ts";
+import { dumpAt, rowsAt } from "./postgres.ts";
+import { ON_POSTGRES, tempFolder, tempPostgres } from "./store.ts";
+
+export { freePort };
 
 export const PLATFORMS = { Telegram: () => fakeTelegram(), Slack: () => fakeSlack() };
 
@@ -22,14 +24,6 @@ export const MODES = {
   "a Telegram webhook": () => fakeTelegram({ webhook: true }),
   "Slack over HTTP": () => fakeSlack({ http: true }),
 };
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** A promise that a test settles by hand, to hold a fake in mid-answer. */
 export function gate() {
@@ -72,7 +66,9 @@ export async function startTeam(
   const logLines: string[] = [];
   const port = await freePort();
   if (yaml) writeFileSync(join(home, "samovar.yaml"), yaml);
+  const database = env.DATABASE_URL ?? (ON_POSTGRES ? tempPostgres() : undefined);
   const base = {
+    DATABASE_URL: database,
     SAMOVAR_HOME: home,
     SAMOVAR_OWNERS: ira.id,
     SAMOVAR_PORT: String(port),
@@ -97,8 +93,8 @@ export async function startTeam(
     get bot() {
       return bot;
     },
-    query: (sql, ...params) => query(home, sql, ...params),
-    dump: () => dump(home),
+    query: (sql, ...params) => (database ? rowsAt(database, sql, ...params) : query(home, sql, ...params)),
+    dump: () => (database ? dumpAt(database) : dump(home)),
 
     async start(more = {}) {
       const settings = readSettings(Object.assign({}, base, ...platforms.map((one) => one.env), model.env, env, more));

@@ -82,7 +82,7 @@ export function ruleList({ library }: Services): { command: Command; action: Act
     const replaces = library.rules.some((rule) => rule.name === name);
     const fields = chat.type === "group" && !given.chat ? { ...given, chat: chat.id } : given;
     await switchRule(tx, name, true);
-    library.save(`rules/${name}.md`, `---\n${stringify(fields)}---\n${body}\n`);
+    await library.save(tx, `rules/${name}.md`, `---\n${stringify(fields)}---\n${body}\n`);
     return say.added(name, replaces);
   }
 
@@ -96,7 +96,7 @@ export function ruleList({ library }: Services): { command: Command; action: Act
       if (verb === "add") return add(call, name, typed);
       if (!["on", "off", "remove"].includes(verb)) return list(call);
       if (!library.rules.some((rule) => rule.name === name)) return call.words.rules.unknown(typedName);
-      if (verb !== "remove" || !library.save(`rules/${name}.md`, undefined))
+      if (verb !== "remove" || !(await library.save(call.tx, `rules/${name}.md`, undefined)))
         await switchRule(call.tx, name, verb === "on");
       return list(call);
     },

@@ -36,6 +36,7 @@ export function telegramChannel(settings: Settings, { clock, log }: { clock: Clo
     name: "telegram",
     commandPrefix: "/",
     hidesDeletions: true,
+    hasOneListener: !webhook,
     handle: () => `@${me?.username ?? "bot"}`,
     linkTo,
     ...outlet(api, log),

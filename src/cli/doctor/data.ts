@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs
 import { dirname } from "node:path";
 import { type Finding, failure, note, ok, warning } from "../../core/checkup.ts";
 import { type Examined, holderOf } from "../../store/examine.ts";
+import { counted } from "../counted.ts";
 
 const MEGABYTE = 1024 * 1024;
 const LEAST_FREE = 200 * MEGABYTE;
@@ -16,7 +17,7 @@ export function checkPrivate(path: string): Finding[] {
   return [warning(`${path} is open to other users (mode ${(stats.mode & 0o777).toString(8)}).`, `Run: ${command}`)];
 }
 
-export function checkFolder(home: string): Finding[] {
+export function checkFolder(home: string, onPostgres = false): Finding[] {
   let nearest = home;
   while (!existsSync(nearest)) nearest = dirname(nearest);
   if (!isWritableFolder(nearest)) {
@@ -28,7 +29,7 @@ export function checkFolder(home: string): Finding[] {
   return [
     ...(nearest === home ? checkPrivate(home) : [note(`${home} will be made at the first start.`)]),
     ...(bavail * bsize < LEAST_FREE ? [warning(room, "Free some space: a full disk stops the bot.")] : []),
-    note(pid ? `Samovar is running, as process ${pid}.` : "Samovar is not running."),
+    ...(onPostgres ? [] : [note(pid ? `Samovar is running, as process ${pid}.` : "Samovar is not running.")]),
   ];
 }
 
@@ -45,7 +46,11 @@ export function checkDatabase(database: Examined | undefined, needsOwner: boolea
   if (database?.format === "newer") {
     return [failure("The database was written by a newer Samovar.", "Upgrade to that release or later.")];
   }
-  const findings = [database ? ok("The database is sound.") : note("There is no database yet.")];
+  const sound =
+    database?.workers === undefined
+      ? "The database is sound."
+      : `Postgres answers, and has ${counted(database.workers, "worker")}.`;
+  const findings = [database ? ok(sound) : note("There is no database yet.")];
   if (database?.format === "older")
     findings.push(note("It has an older format, which the next start brings up to date."));
   if (database?.owners.length) findings.push(ok(`Owned by ${database.owners.join(", ")}.`));

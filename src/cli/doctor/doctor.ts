@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { styleText } from "node:util";
 import { type Finding, failed, failureOf, note, ok, warning } from "../../core/checkup.ts";
-import { examine } from "../../store/examine.ts";
 import { counted } from "../counted.ts";
+import { examineEither } from "../folder.ts";
 import { type Env, readEnv, readSettings } from "../settings.ts";
 import { checkDatabase, checkFolder, checkPrivate } from "./data.ts";
 import { checkModels } from "./models.ts";
@@ -67,7 +67,7 @@ function begin(): { sections: Section[]; secrets: string[] } {
   const { sound, findings } = sift(withoutFile(generalPart(env)));
   const general = { ...sound, SAMOVAR_HOME: home };
   const file = tryReading(general);
-  const database = Promise.resolve().then(() => examine(home, { forDamage: true }));
+  const database = examineEither({ home, databaseUrl: sound.DATABASE_URL });
   const groups = database.then(
     (found) => found?.groups ?? [],
     () => [],
@@ -80,7 +80,7 @@ function begin(): { sections: Section[]; secrets: string[] } {
     section("Settings", () => [...findings, ...overridden(env), ...checkPrivate(resolve(".env"))]),
     section(
       "Data",
-      () => checkFolder(home),
+      () => checkFolder(home, sound.DATABASE_URL !== undefined),
       async () => checkDatabase(await database, needsOwner),
     ),
     ...PLATFORMS.map((platform) => section(platform.title, async () => checkPlatform(platform, env, await groups))),
@@ -89,7 +89,8 @@ function begin(): { sections: Section[]; secrets: string[] } {
     section("Sandbox", checkSandbox),
     section("MCP servers", () => checkMcp(readSettings(general).mcp)),
   ];
-  return { sections, secrets: [...secretsIn(env), ...("settings" in file ? file.settings.secrets : [])] };
+  const known = "settings" in file ? file : tryReading(sound);
+  return { sections, secrets: [...secretsIn(env), ...("settings" in known ? known.settings.secrets : [])] };
 }
 
 /** Takes out the wrong variables one by one, so that each is found. */

@@ -3,20 +3,20 @@ import { type Finding, warning } from "../../core/checkup.ts";
 import { systemClock as clock } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import { probe } from "../../model/probe.ts";
-import { examine } from "../../store/examine.ts";
-import { openSqlite } from "../../store/sqlite.ts";
+import { openSqlite, type Store } from "../../store/sqlite.ts";
+import { examineEither, openBeside } from "../folder.ts";
 import type { Settings } from "../settings.ts";
 import { inScratch } from "./scratch.ts";
 
 /** Tries each model that the settings name for chat or for embeddings, once. */
-export async function checkModels({ home, model, budget }: Settings): Promise<Finding[]> {
+export async function checkModels(settings: Settings): Promise<Finding[]> {
+  const { home, databaseUrl, model, budget } = settings;
   const { default: main, fast, strong, fallback } = model.models ?? {};
   const targets = new Map([main, fast, strong, fallback].flatMap((target) => (target ? [[target.label, target]] : [])));
   const findings = main ? [] : [warning("No model is set up, so only commands work.", "Run `samovar setup`.")];
   if (!main && !model.embedding) return findings;
 
-  async function chargedTo(folder: string): Promise<Finding[]> {
-    const { db, close } = openSqlite(join(folder, "samovar.db"), { hurried: true });
+  async function chargedTo({ db, close }: Pick<Store, "db" | "close">): Promise<Finding[]> {
     const books = { db, clock, budget };
     try {
       for (const target of targets.values()) findings.push(...(await probe(model, target, "chat", books)));
@@ -27,12 +27,14 @@ export async function checkModels({ home, model, budget }: Settings): Promise<Fi
     }
   }
   // The bot's budgets hold for these calls too, but a database is never made, migrated or mended for them.
-  return hasLedger(home) ? chargedTo(home) : inScratch(chargedTo);
+  const inFolder = (folder: string) => chargedTo(openSqlite(join(folder, "samovar.db"), { hurried: true }));
+  if (!(await hasLedger(settings))) return inScratch(inFolder);
+  return databaseUrl ? chargedTo(await openBeside(settings)) : inFolder(home);
 }
 
-function hasLedger(home: string): boolean {
+async function hasLedger(settings: Settings): Promise<boolean> {
   try {
-    return examine(home, { forDamage: true })?.format === "current";
+    return (await examineEither(settings))?.format === "current";
   } catch (error) {
     if (error instanceof SetupError) return false;
     throw error;

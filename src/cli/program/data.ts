@@ -19,7 +19,7 @@ export function dataCommands(program: Command): void {
 
   program
     .command("restore")
-    .description("check a backup, and load it into the data folder")
+    .description("check a backup, and load it into the data folder, or into an empty Postgres")
     .argument("<file>")
     .action((file) => withSettings(async (settings) => (await import("../backup.ts")).restoreFrom(settings, file)));
 }

@@ -14,7 +14,7 @@ async function start(settings: Settings, env: Env, hide: Hide): Promise<void> {
   const { telegram, slack, webhooks, mail, agents } = settings;
   if (telegram || slack || mail || webhooks.length + agents.length > 0)
     return (await import("../serve.ts")).serve(settings);
-  if (!settings.model.models && atTerminal() && !existsSync(declinedMark(settings.home))) {
+  if (!settings.model.models && !settings.databaseUrl && atTerminal() && !existsSync(declinedMark(settings.home))) {
     const { wantsSetup, setup } = await import("../setup/setup.ts");
     if (await wantsSetup(settings.home)) return setup(hide);
   }

@@ -1,9 +1,9 @@
 import { systemClock } from "../../core/clock.ts";
 import { Failure, type Trouble, troubleOf } from "../../core/errors.ts";
 import { type AnyRequest, type Call, hasImages } from "../../model/calls.ts";
+import { throughJson } from "../../runs/journal/execution.ts";
 import { LASTING, type Step, type StepOptions } from "../../runs/port.ts";
 import { type Departure, outputOf, rerun } from "../../runs/replay/rerun.ts";
-import { throughJson } from "../../runs/sqlite/execution.ts";
 import type { Beside } from "../runs/beside.ts";
 import type { Recording } from "../runs/ids.ts";
 import type { Script } from "./script.ts";

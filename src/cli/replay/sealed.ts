@@ -1,5 +1,6 @@
-import { like } from "drizzle-orm";
+import { like, or } from "drizzle-orm";
 import { LAST_GOOD, type Library, loadLibrary, type Skill } from "../../agents/library.ts";
+import { SAVED } from "../../agents/library-saved.ts";
 import { skillsFor } from "../../agents/skills/finding.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
@@ -55,10 +56,11 @@ export async function sealedBot(
     await beside.db
       .select()
       .from(values)
-      .where(like(values.name, `${LAST_GOOD}%`)),
+      .where(or(like(values.name, `${LAST_GOOD}%`), like(values.name, `${SAVED}%`))),
   );
 
-  const files = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log: SILENT });
+  const peers = settings.databaseUrl ? { tell: ignore } : undefined;
+  const files = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log: SILENT, peers });
   const library = { ...files, skills: await skillsOf(beside, files, script, skill), save: refuse, refresh: ignore };
   const real = openAiModel(settings.model, { db, clock, redact, budget: settings.budget, alarm: ignore });
   const hadModel = [script.first, ...script.others].some(({ steps }) => steps.some(({ calls }) => calls.length > 0));
@@ -78,13 +80,12 @@ export async function sealedBot(
   const wired = wire(
     { ...world, voices, outbox: new Outbox(world), runs, model, library },
     { ...settings, hooks: [] },
-    {},
+    { workspaces: NO_WORKSPACES },
   );
   const gateway: Gateway = {
     ...wired.gateway,
     tools: wired.gateway.tools.map((tool) => ({ ...tool, run: refuse })),
     mcp: { ...wired.gateway.mcp, find: refuse, named: refuse },
-    workspaces: NO_WORKSPACES,
   };
   return { workflows: { ...wired.workflows, ...workflowsOf(gateway, refuse, settings) }, close };
 }

@@ -1,11 +1,8 @@
-import { existsSync } from "node:fs";
 import { printable } from "../../channels/terminal/render.ts";
 import { type Clock, systemClock } from "../../core/clock.ts";
-import { SetupError } from "../../core/errors.ts";
 import { type Redact, redactAll, redactor } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
-import { databaseIn } from "../../store/sqlite.ts";
-import { openBeside } from "../folder.ts";
+import { needDatabase, openBeside } from "../folder.ts";
 import type { Settings } from "../settings.ts";
 
 /** What a command works with beside a running bot. */
@@ -25,9 +22,8 @@ export async function beside<T>(
   command: (beside: Beside) => Promise<T>,
   { write = (text: string): void => console.log(text), clock = systemClock } = {},
 ): Promise<T> {
-  if (!existsSync(databaseIn(settings.home)))
-    throw new SetupError(`${settings.home} holds no runs yet. Set SAMOVAR_HOME to the bot's data folder.`);
-  const { db, close } = await openBeside(settings.home, { hurried: true });
+  await needDatabase(settings, `${settings.home} holds no runs yet. Set SAMOVAR_HOME to the bot's data folder.`);
+  const { db, close } = await openBeside(settings, { hurried: true });
   const redact = redactor(settings.secrets);
   const print = (...lines: string[]): void => write(redact(printable(lines.join("\n"))));
   const printJson = (value: unknown): void => write(printable(JSON.stringify(redactAll(redact, value))));

@@ -8,10 +8,10 @@ import type { Db } from "../../store/db.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { indexed, shelves } from "../../store/schema/search.ts";
-import { keysAfter } from "./fts5.ts";
 import { MONTH_MARKS } from "./marks.ts";
 import type { Shelf } from "./shelves.ts";
 import { type Space, spaceOf, startSpace, storeVectors } from "./vectors.ts";
+import { wordIndex } from "./word-index.ts";
 
 interface Deps {
   db: Db;
@@ -91,7 +91,7 @@ async function openSpace({ db, model }: Deps, step: Step, name: string): Promise
 
 /** False if the vectors are of another size than those stored: the server has put another model under the same name. */
 async function embedBatch({ db, model }: Deps, step: Step, shelf: Shelf, space: Space): Promise<boolean> {
-  const keys = await keysAfter(db, shelf.key, MONTH_MARKS, shelf.embeddedTo, BATCH);
+  const keys = await wordIndex(db).keysAfter(db, shelf.key, MONTH_MARKS, shelf.embeddedTo, BATCH);
   const rows = await db
     .select({
       key: indexed.key,

@@ -1,11 +1,11 @@
 import { and, eq, isNotNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { type Audience, heard } from "../../people/audience.ts";
 import { type Db, prepared } from "../../store/db.ts";
+import { among, list } from "../../store/lists.ts";
 import { facts, uses } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { indexed } from "../../store/schema/search.ts";
 import { type Temperature, temperatureOf } from "../temperature.ts";
-import { among, list } from "./fts5.ts";
 import { ASKS } from "./marks.ts";
 
 /** An item that the audience may hear, with what ranking needs to know of it. */

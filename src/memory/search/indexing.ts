@@ -1,9 +1,10 @@
 import { eq, max, sql } from "drizzle-orm";
 import { chunked } from "../../core/lists.ts";
 import { arg, type Db, prepared } from "../../store/db.ts";
+import { among, list } from "../../store/lists.ts";
 import { indexed, shelves, sketches, vectors } from "../../store/schema/search.ts";
 import { documentOf, type Item } from "./document.ts";
-import { addWords, among, list, removeWords } from "./fts5.ts";
+import { wordIndex } from "./word-index.ts";
 
 export type { Item } from "./document.ts";
 
@@ -53,7 +54,7 @@ export const indexItems = (db: Db, items: Item[]): Promise<void> =>
       }
       await tx.insertAll(indexed, rows);
       await recount(tx, rows, 1);
-      await addWords(tx, rows);
+      await wordIndex(tx).addWords(tx, rows);
     }
   });
 
@@ -65,7 +66,7 @@ export const unindexItems = (db: Db, ids: string[]): Promise<void> =>
       if (rows.length === 0) continue;
       for (const deletion of deletions) await deletion(tx).run({ keys: list(rows.map(({ key }) => key)) });
       await recount(tx, rows, -1);
-      await removeWords(tx, rows);
+      await wordIndex(tx).removeWords(tx, rows);
     }
   });
 

@@ -1,11 +1,11 @@
 import { and } from "drizzle-orm";
 import { type Audience, heard } from "../../people/audience.ts";
 import { type Db, prepared } from "../../store/db.ts";
+import { among, list } from "../../store/lists.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { type Temperature, WEIGHTS } from "../temperature.ts";
 import { type Candidate, candidatesAt } from "./candidates.ts";
-import { among, list } from "./fts5.ts";
 import { type Meaning, meaningOf } from "./meaning.ts";
 import { questionOf } from "./question.ts";
 import { rank } from "./ranking.ts";

@@ -2,8 +2,8 @@ import { and, gt } from "drizzle-orm";
 import { LANGUAGES, type Language } from "../../core/words/catalogue.ts";
 import { type Audience, scopesOf } from "../../people/audience.ts";
 import { type Db, prepared } from "../../store/db.ts";
+import { among, list } from "../../store/lists.ts";
 import { shelves } from "../../store/schema/search.ts";
-import { among, list } from "./fts5.ts";
 
 export type Shelf = typeof shelves.$inferSelect;
 

@@ -1,9 +1,9 @@
 import { desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { arg, args, type Db, prepared } from "../../store/db.ts";
+import { among, list } from "../../store/lists.ts";
 import { indexed, shelves, sketches, vectors } from "../../store/schema/search.ts";
 import { readValue, writeValue } from "../../store/values.ts";
-import { among, list } from "./fts5.ts";
 import { bestOf } from "./seeds.ts";
 import type { Shelf } from "./shelves.ts";
 

@@ -1,8 +1,8 @@
 import type { Db } from "../../store/db.ts";
-import { keysWith } from "./fts5.ts";
 import { FACT } from "./marks.ts";
 import type { Question, Term } from "./question.ts";
 import { type Shelf, totalOf } from "./shelves.ts";
+import { wordIndex } from "./word-index.ts";
 
 /** A question, weighed against what the audience's chats hold. Its terms' weights now include their rarity. */
 export interface Weighed extends Question {
@@ -44,7 +44,7 @@ export async function weigh(db: Db, held: Shelf[], question: Question): Promise<
   async function lookUp(terms: string[], limit: number): Promise<void> {
     const lists =
       terms.length > 0
-        ? await keysWith(
+        ? await wordIndex(db).keysWith(
             db,
             held.map(({ key }) => key),
             terms,

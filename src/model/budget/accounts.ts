@@ -39,10 +39,14 @@ const readAccounts = prepared((db) => db.select().from(accounts).where(inArray(a
 const readLimits = prepared((db) => db.select().from(limits).where(inArray(limits.name, SIX)));
 
 /** The run's account first and the day's last. Nobody's own budget pays for background work. */
-export async function accountsOf(db: Db, settings: BudgetSettings, payer: Payer, now: number): Promise<Account[]> {
+export function namesOf(
+  settings: BudgetSettings,
+  payer: Payer,
+  now: number,
+): Pick<Account, "kind" | "name" | "whose">[] {
   const { event, chat, person = "", background = false } = payer;
   const today = stamp(now, settings.timeZone).slice(0, 10);
-  const wanted: Pick<Account, "kind" | "name" | "whose">[] = [
+  return [
     { kind: "run", name: `run ${event}${background ? " background" : ""}` },
     background
       ? { kind: "background", name: `${today} background` }
@@ -50,6 +54,12 @@ export async function accountsOf(db: Db, settings: BudgetSettings, payer: Payer,
     { kind: "chat", name: `${today} chat ${chat}`, whose: chat },
     { kind: "day", name: `${today} day` },
   ];
+}
+
+/** In the order of `namesOf`. */
+export async function accountsOf(db: Db, settings: BudgetSettings, payer: Payer, now: number): Promise<Account[]> {
+  const { chat, person = "" } = payer;
+  const wanted = namesOf(settings, payer, now);
   const rows = await readAccounts(db).all({ ...wanted.map(({ name }) => name) });
   const set = await readLimits(db).all({ ...["run", "person", "chat", "day", `person ${person}`, `chat ${chat}`] });
 
@@ -104,7 +114,7 @@ const add = prepared((db) =>
     }),
 );
 
-export async function charge(db: Db, to: Account[], amount: Amount): Promise<void> {
+export async function charge(db: Db, to: Pick<Account, "name">[], amount: Amount): Promise<void> {
   await add(db).run({ ...to.map(({ name }) => name), ...amount });
 }
 

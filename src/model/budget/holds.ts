@@ -2,7 +2,7 @@ import type { Amount } from "../../core/budget.ts";
 import type { Account } from "./accounts.ts";
 
 interface Hold {
-  accounts: Account[];
+  accounts: Pick<Account, "name">[];
   cost: Amount;
 }
 

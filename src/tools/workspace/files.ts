@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { constants } from "node:fs";
+import { constants, type Stats } from "node:fs";
 import { lstat, mkdir, open, rename, unlink, writeFile } from "node:fs/promises";
 import { posix } from "node:path";
 import { clip } from "../../core/text.ts";
 import { ToolError } from "../tool.ts";
 import { inMib, type WorkspaceLimits } from "./limits.ts";
-import { codeOf, exceeds, inFolder, measure, sizeOf } from "./tree.ts";
+import { codeOf, exceeds, ignoreGone, inFolder, measure, sizeOf } from "./tree.ts";
 
 const LONGEST_PATH = 1024;
 const FOLDER = "names a folder, not a file";
@@ -117,15 +117,24 @@ export async function writeWhole(
     throw refusal(path, `does not fit: a workspace holds ${inMib(limits.diskBytes)} and ${limits.entries} files`);
   }
 
-  await atFile(folder, path, "make", async (parent, name) => {
+  await placeFile(folder, path, content, old ? old.mode & 0o777 : 0o644);
+}
+
+/** Writes a file whatever its size, and makes the folders above it. */
+export const placeFile = (folder: string, path: string, content: string | Uint8Array, mode: number): Promise<Stats> =>
+  atFile(folder, path, "make", async (parent, name) => {
     // A rename never writes through what it replaces, and a kill cannot leave half a file under the real name.
     const draft = `${parent}/.${randomUUID()}.tmp`;
     try {
-      await writeFile(draft, content, { flag: "wx", mode: old ? old.mode & 0o777 : 0o644 });
+      await writeFile(draft, content, { flag: "wx", mode });
+      const stats = await lstat(draft);
       await rename(draft, `${parent}/${name}`);
+      return stats;
     } catch (error) {
       await unlink(draft).catch(() => {});
       throw error;
     }
   });
-}
+
+export const removeFile = (folder: string, path: string): Promise<void> =>
+  atFile(folder, path, "refuse", (parent, name) => unlink(`${parent}/${name}`).catch(ignoreGone));

@@ -57,6 +57,7 @@ export async function runSandboxed(
     return notRun(`the workspace could not be given to the user nobody (${codeOf(error)}). Do not run Samovar as root`);
   }
   const outcome = await supervise(await bubblewrapArguments(folder, command, settings), folder, disk, settings);
+  await workspace.keep?.();
   // A quick command can overfill the workspace between two measurements.
   if (outcome.ran && !outcome.stoppedBy && exceeds(await measure(folder, disk), disk)) {
     return { ...outcome, exit: outcome.exit || KILLED, stoppedBy: "disk" };

@@ -10,6 +10,8 @@ export interface Workspace {
   id: string;
   /** Creates the folder on first use. Commands can leave symlinks in it, so use the methods below for its files. */
   folder(): Promise<string>;
+  /** Call it after changing the folder directly. Only a workspace that workers share has it. */
+  keep?(): Promise<void>;
   /** Replaces the whole file at once, and makes the folders above it. */
   write(path: string, content: string | Uint8Array): Promise<void>;
   /** UTF-8 text. A missing, binary or huge file is a `ToolError`. */
@@ -31,12 +33,15 @@ export interface Workspaces {
 
 const FOLDER_NAME = /^[0-9a-f]{32}$/;
 
+/** The id that a workspace shares with its copies. */
+export const familyOf = (id: string): string => id.split(" ")[0] ?? "";
+
 /** `root` belongs directly in the data folder: the sandbox hides the folder above it. */
 export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {}): Workspaces {
   const limits = { ...WORKSPACE_LIMITS, ...overrides };
   const digest = (text: string): string => createHash("sha256").update(text, "utf16le").digest("hex").slice(0, 16);
-  const familyOf = (id: string): string => digest(id.split(" ")[0] ?? "");
-  const placeOf = (id: string): string => resolve(root, familyOf(id) + digest(id));
+  const prefixOf = (id: string): string => digest(familyOf(id));
+  const placeOf = (id: string): string => resolve(root, prefixOf(id) + digest(id));
   // Writes take turns, or several could each find room for itself in the same free space.
   let writing: Promise<unknown> = Promise.resolve();
 
@@ -70,7 +75,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
     async remove(id) {
       const family = id.includes(" ")
         ? []
-        : ((await readdir(root).catch(ignoreGone)) ?? []).filter((name) => name.startsWith(familyOf(id)));
+        : ((await readdir(root).catch(ignoreGone)) ?? []).filter((name) => name.startsWith(prefixOf(id)));
       for (const place of new Set([placeOf(id), ...family.map((name) => resolve(root, name))])) await erase(place);
     },
     async sweep(olderThan) {
@@ -87,7 +92,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
 }
 
 /** Node's recursive `rm` goes by path, so a running command could lead it outside with a symlink. */
-async function erase(folder: string): Promise<void> {
+export async function erase(folder: string): Promise<void> {
   await walk(folder, ({ at, stats }) => (stats.isDirectory() ? rmdir(at) : unlink(at)));
   await rmdir(folder).catch(ignoreGone);
 }

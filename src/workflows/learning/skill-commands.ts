@@ -124,7 +124,7 @@ async function rollBackTo(
     // It takes the place of the version in use, so undoing one chat's change leaves the other chats as they are.
     await addVersion(tx, { ...by, scope: (isOfAFile(last) ? target : last).scope, text: target.text }, [target]);
   } else if (target?.text && target.text !== file?.text) {
-    library.save(file?.path ?? `skills/${skill}/SKILL.md`, target.text);
+    await library.save(tx, file?.path ?? `skills/${skill}/SKILL.md`, target.text);
     await library.refresh(tx);
   } else if (isOfAFile(last) || (!target && file)) {
     return words.skills.onlyAFile(skill);

@@ -1,4 +1,5 @@
 import { and, asc, eq, gte, inArray, lte, min, sql } from "drizzle-orm";
+import type { SelectedFields } from "drizzle-orm/sqlite-core";
 import { arg, args, type Db, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
 import { runs, signals, steps } from "../../store/schema/runs.ts";
@@ -39,6 +40,22 @@ export async function addRun(db: Db, run: RunRow, now: number): Promise<boolean>
 
 export const activeRuns = (db: Db): Promise<RunRow[]> =>
   db.select(runRow).from(runs).where(eq(runs.status, "active")).orderBy(asc(runs.order));
+
+const ifActive = <Fields extends SelectedFields>(fields: Fields) =>
+  prepared((db) =>
+    db
+      .select(fields)
+      .from(runs)
+      .where(and(eq(runs.id, arg("id")), eq(runs.status, "active"))),
+  );
+const [activeRow, activeId] = [ifActive(runRow), ifActive({ id: runs.id })];
+
+export const activeRun = (db: Db, id: string): Promise<RunRow | undefined> => activeRow(db).get({ id });
+
+export const isActive = async (db: Db, id: string): Promise<boolean> => (await activeId(db).get({ id })) !== undefined;
+
+export const anyActive = async (db: Db): Promise<boolean> =>
+  (await db.select({ id: runs.id }).from(runs).where(eq(runs.status, "active")).limit(1)).length > 0;
 
 const unfinishedBy = (column: typeof runs.chat | typeof runs.person) =>
   prepared((db) =>

@@ -7,7 +7,7 @@ import { type Redact, redactAll } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
 import { type Note, withNotes } from "../notes.ts";
 import type { Run, Step, StepOptions, Trace } from "../port.ts";
-import { parkRun, type Recorded, type RunRow, recordStep, takeSignal } from "./journal.ts";
+import { parkRun, type Recorded, type RunRow, type StepRow, takeSignal } from "./journal.ts";
 
 export type Outcome = { value: unknown } | { trouble: Trouble };
 
@@ -18,6 +18,7 @@ export interface Surroundings {
   log: Log;
   redact: Redact;
   signal: AbortSignal;
+  record(db: Db, step: StepRow): Promise<void>;
   startChild(id: string, name: string, input: unknown): Promise<void>;
   parked(until: number): void;
   outdated(): Promise<void>;
@@ -165,6 +166,7 @@ export class Execution implements Run {
     if (options.once && !recorded) {
       const mark = { position, name, status: "started", output: null } as const;
       await db.atomically((tx) => this.#record(tx, mark, trace, startedAt), { synced: true });
+      if (signal.aborted) return halt();
     }
     const outcome: Outcome = recorded
       ? { trouble: { kind: "interrupted", step: name } }
@@ -195,7 +197,7 @@ export class Execution implements Run {
   #record(db: Db, step: Recorded, trace: Trace, startedAt: number): Promise<void> {
     const { input = null, reason = null, tokens = 0, sources = null } = trace;
     const context = { run: this.id, event: this.origin.event, startedAt, endedAt: this.#around.clock.now() };
-    return recordStep(db, {
+    return this.#around.record(db, {
       ...step,
       ...context,
       output: step.output ?? null,
