@@ -5,6 +5,7 @@ import { systemClock as clock, MINUTE } from "../../src/core/clock.ts";
 import { importEntries } from "../../src/memory/import/import.ts";
 import { audienceAsLastKnown } from "../../src/people/audience.ts";
 import { findChat } from "../../src/people/directory.ts";
+import type { Db } from "../../src/store/db.ts";
 import { openSqlite } from "../../src/store/sqlite.ts";
 
 export const SETS = { English: "recall-en", Chinese: "recall-zh" };
@@ -42,11 +43,8 @@ export function* drawn(messages: Line[], count: number, chatOf: (burst: number) 
   }
 }
 
-/** An empty database, filled through the importer. */
-export function openCorpus() {
-  const folder = mkdtempSync(join(tmpdir(), "samovar-bench-"));
-  const file = join(folder, "samovar.db");
-  const { db, close } = openSqlite(file);
+/** Fills a database through the importer. */
+export function corpusIn(db: Db) {
   async function* entriesOf(lines: Iterable<Line>) {
     for (const { chat, id, author, time, text } of lines) {
       const by = { id: `import:${author}`, is: "person" as const, name: author };
@@ -55,10 +53,20 @@ export function openCorpus() {
   }
   return {
     db,
-    file,
     load: (lines: Iterable<Line>) =>
       importEntries(db, entriesOf(lines), { clock, redact: (text) => text, report() {} }),
     audienceOf: async (chat: string) => audienceAsLastKnown(db, await findChat(db, chat)),
+  };
+}
+
+/** An empty SQLite database. */
+export function openCorpus() {
+  const folder = mkdtempSync(join(tmpdir(), "samovar-bench-"));
+  const file = join(folder, "samovar.db");
+  const { db, close } = openSqlite(file);
+  return {
+    ...corpusIn(db),
+    file,
     async close() {
       await close();
       rmSync(folder, { recursive: true });

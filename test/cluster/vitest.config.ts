@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import usual from "../../vitest.config.ts";
 
 /** Suites of `npm test` that run here again, with their databases on Postgres. */
-const AGAIN = ["test/store.test.ts", "test/memory/audience.test.ts"];
+const AGAIN = ["test/store.test.ts", "test/memory/{audience,search}.test.ts"];
 
 export default defineConfig({
   test: {

@@ -1,22 +1,19 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { MINUTE } from "../../src/core/clock.ts";
 import { indexItems } from "../../src/memory/search/indexing.ts";
 import { recall } from "../../src/memory/search/recall.ts";
 import { audienceAsLastKnown } from "../../src/people/audience.ts";
 import { newId } from "../../src/store/id.ts";
 import { messages } from "../../src/store/schema/memory.ts";
-import { openSqlite } from "../../src/store/sqlite.ts";
-import { tempFolder } from "../support/store.ts";
+import { eitherDb, tempFolder } from "../support/store.ts";
 
 export const NOW = Date.parse("2025-03-12T12:00:00Z");
 
 /** A real database in which to say things and search for them. Every chat is a guest group, and hears only itself. */
-export function memory() {
+export async function memory() {
   const home = tempFolder();
-  const { db, close } = openSqlite(join(home, "samovar.db"));
-  onTestFinished(close);
+  const db = await eitherDb(home);
   let latest = NOW - 1000 * MINUTE;
 
   const audience = (id = "launch") => audienceAsLastKnown(db, { id, type: "group", kind: "guest" });

@@ -9,8 +9,10 @@ import { languagesIn } from "../../src/memory/search/recall.ts";
 import { recordSources } from "../../src/memory/sources.ts";
 import { noteUse } from "../../src/memory/temperature.ts";
 import { moveChat } from "../../src/people/moving.ts";
+import { postings } from "../../src/store/postgres/schema.ts";
 import { facts } from "../../src/store/schema/knowledge.ts";
 import { messages } from "../../src/store/schema/memory.ts";
+import { ON_POSTGRES } from "../support/store.ts";
 import { memory, NOW } from "./search-support.ts";
 
 const UNASKED = { explicit: false };
@@ -32,14 +34,14 @@ describe("words", () => {
     ["明日はサーバーを再起動します", "サーバー"],
     ["계약서를 보냈습니다", "계약서"],
   ])("finds %s by %s", async (text, query) => {
-    const { say, found } = memory();
+    const { say, found } = await memory();
     await say("大家同意这个方案, and nothing else matters");
     await say(text);
     expect((await found(query))[0]).toBe(text);
   });
 
   it("gives a keyword only what has it, and not what shares a character or stands nearby", async () => {
-    const { say, found } = memory();
+    const { say, found } = await memory();
     await say("同事们都很配合");
     await say("周四评审合同条款");
     await say("收到");
@@ -48,7 +50,7 @@ describe("words", () => {
   });
 
   it("takes query syntax for text", async () => {
-    const { say, found } = memory();
+    const { say, found } = await memory();
     await say("the budget is near its limit");
     for (const query of [
       '"budget',
@@ -65,7 +67,7 @@ describe("words", () => {
   });
 
   it("indexes, searches for and forgets any text at all", async () => {
-    const { db, home, say, hits } = memory();
+    const { db, home, say, hits } = await memory();
     const anyText = fc.oneof(fc.string({ unit: "binary" }), fc.string({ unit: "grapheme" }), fc.string());
     const property = fc.asyncProperty(anyText, anyText, async (text, by) => {
       const id = await say(`${text} marker`, { by });
@@ -73,13 +75,13 @@ describe("words", () => {
       await unindexItems(db, [id]);
     });
     await fc.assert(property, { seed: 5, numRuns: 200 });
-    expect(tokensIn(home)).toBe(0);
+    expect(await tokensIn(db, home)).toBe(0);
   });
 });
 
 describe("ranking", () => {
   it("finds the answer that follows a question, though it shares no word with it", async () => {
-    const { say, chatter, found } = memory();
+    const { say, chatter, found } = await memory();
     await chatter();
     await say("Which venue did we book for the offsite?");
     await say("The old brewery", { by: "Max" });
@@ -89,7 +91,7 @@ describe("ranking", () => {
   });
 
   it("follows a thread, and not the talk that ran alongside it", async () => {
-    const { say, chatter, found } = memory();
+    const { say, chatter, found } = await memory();
     const root = await say("Which venue did we book for the offsite?");
     await chatter(3, { thread: "another" });
     await say("The old brewery", { thread: root });
@@ -101,7 +103,7 @@ describe("ranking", () => {
     [["Max Weber", "Priya Nair", "Ira"], "pricing is too low", "What did Priya say about pricing?"],
     [["张伟", "王小明", "李娜"], "定价太低了", "小明对定价有什么看法？"],
   ])("prefers the speaker whom the question names, of %s", async (names, text, question) => {
-    const { say, chatter, hits } = memory();
+    const { say, chatter, hits } = await memory();
     for (const by of names) await say(text, { by }).then(() => chatter());
     expect((await hits(question))[0].item.authorName).toBe(names[1]);
   });
@@ -117,7 +119,7 @@ describe("ranking", () => {
     ["last week", "2025-03-04"],
     ["上周", "2025-03-04"],
   ])("prefers what was said %s", async (when, day) => {
-    const { say, chatter, hits } = memory();
+    const { say, chatter, hits } = await memory();
     for (const date of ["2023-06-20", "2024-06-14", "2024-11-03", "2025-03-04", "2025-03-12"]) {
       await say("an outage again", { at: `${date}T09:00Z` }).then(() => chatter());
     }
@@ -125,14 +127,14 @@ describe("ranking", () => {
   });
 
   it("prefers a message that tells a time when asked for one", async () => {
-    const { say, chatter, found } = memory();
+    const { say, chatter, found } = await memory();
     await say("The audit starts Monday").then(() => chatter());
     await say("The audit starts badly");
     expect((await found("When does the audit start?"))[0]).toBe("The audit starts Monday");
   });
 
   it("finds an old fact among hundreds of later messages with the same word", async () => {
-    const { db, say, hits } = memory();
+    const { db, say, hits } = await memory();
     const fact = { id: "fact", scope: "launch", text: "We use Postgres", subject: "", time: NOW - DAY };
     const from = { speaker: "Ira", speakerName: "Ira", source: "", thread: "", quote: "", checkedAt: NOW };
     await db.insert(facts).values({ ...fact, ...from, kind: "decision", confidence: "high", status: "current" });
@@ -142,7 +144,7 @@ describe("ranking", () => {
   });
 
   it("fuses queries in two languages, and knows which the chat uses", async () => {
-    const { db, audience, say, chatter, found } = memory();
+    const { db, audience, say, chatter, found } = await memory();
     await say("The contract is signed").then(() => chatter());
     expect(await languagesIn(db, await audience())).toEqual(["en"]);
     await say("合同已经寄出");
@@ -153,7 +155,7 @@ describe("ranking", () => {
 
 describe("unasked", () => {
   it("brings up nothing for small talk, or for a question that shares one word of many", async () => {
-    const { say, found } = memory();
+    const { say, found } = await memory();
     await say("Thanks, the new list of suppliers is ready today", { by: "Max" });
     for (const query of ["thanks Max", "how are you today?", "How do I reverse a linked list in Python?"]) {
       expect(await found(query), query).toHaveLength(1);
@@ -163,7 +165,7 @@ describe("unasked", () => {
   });
 
   it("leaves out what is frozen until it is used again", async () => {
-    const { db, say, hits } = memory();
+    const { db, say, hits } = await memory();
     const id = await say("The wifi password is on the fridge", { at: NOW - 500 * DAY, storedAt: NOW - 500 * DAY });
     expect(await hits("wifi password", UNASKED)).toEqual([]);
     expect(await hits("wifi password")).toMatchObject([{ temperature: "frozen" }]);
@@ -172,7 +174,7 @@ describe("unasked", () => {
   });
 
   it("leaves out the question itself, with the talk around it", async () => {
-    const { say, chatter, found } = memory();
+    const { say, chatter, found } = await memory();
     await chatter();
     const id = await say("Who owns the roadmap?");
     expect(await found("Who owns the roadmap?", { except: [id] })).toEqual([]);
@@ -181,7 +183,7 @@ describe("unasked", () => {
 
 describe("audience", () => {
   it("is not moved by other chats, in what it finds or in its scores", async () => {
-    const { say, hits } = memory();
+    const { say, hits } = await memory();
     await say("The merger closes in spring");
     const before = await hits("merger closing date");
     for (let n = 0; n < 100; n++) await say("merger closing date is secret", { chat: "board" });
@@ -190,7 +192,7 @@ describe("audience", () => {
   });
 
   it("hides an answer that drew on a scope it does not hold, as a match and as a neighbour", async () => {
-    const { db, say, found } = memory();
+    const { db, say, found } = await memory();
     await say("What is the salary band?");
     const answer = await say("Ninety thousand euros", { author: null });
     expect(await found("salary band")).toContain("Ninety thousand euros");
@@ -201,7 +203,8 @@ describe("audience", () => {
 });
 
 /** How many distinct tokens the word index holds. */
-function tokensIn(home) {
+async function tokensIn(db, home) {
+  if (ON_POSTGRES) return (await db.selectDistinct({ token: postings.token }).from(postings)).length;
   const sqlite = new Sqlite(join(home, "samovar.db"));
   sqlite.exec("create virtual table temp.vocabulary using fts5vocab(main, search_words, row)");
   const count = sqlite.prepare("select count(*) from vocabulary").pluck().get();
@@ -211,7 +214,7 @@ function tokensIn(home) {
 
 describe("the index", () => {
   it("replaces an item that is indexed again", async () => {
-    const { db, say, found } = memory();
+    const { db, say, found } = await memory();
     const id = await say("Lunch is pizza");
     await db.update(messages).set({ text: "Lunch is sushi" }).where(eq(messages.id, id));
     const edited = { id, kind: "message", scope: "launch", text: "Lunch is sushi", authorName: "Ira", time: NOW };
@@ -224,7 +227,7 @@ describe("the index", () => {
   });
 
   it("follows a chat to a new id that has talk already", async () => {
-    const { db, say, found } = memory();
+    const { db, say, found } = await memory();
     const id = await say("invoice one", { chat: "old" });
     await say("invoice two", { chat: "new" });
     await db.atomically((tx) => moveChat(tx, "old", "new"));
@@ -233,8 +236,8 @@ describe("the index", () => {
     expect(await found("invoice", { chat: "new" })).toEqual(["invoice two"]);
   });
 
-  it("leaves neither text nor terms in the files once they are scrubbed", async () => {
-    const { db, say, chatter, bytes, found } = memory();
+  it.skipIf(ON_POSTGRES)("leaves neither text nor terms in the files once they are scrubbed", async () => {
+    const { db, say, chatter, bytes, found } = await memory();
     const doomed = [];
     for (let n = 0; n < 30; n++) {
       doomed.push(await say(`Zanzibar${n} 猎头联系了我 ${"quokka ".repeat(n * 50)}`, { by: "Oyelaran" }));
@@ -250,8 +253,8 @@ describe("the index", () => {
     expect(await found("filler")).toHaveLength(10);
   });
 
-  it("leaves not even a forgotten word's token", async () => {
-    const { db, home, say, bytes } = memory();
+  it.skipIf(ON_POSTGRES)("leaves not even a forgotten word's token", async () => {
+    const { db, home, say, bytes } = await memory();
     const id = await say("zanzibar");
     const sqlite = new Sqlite(join(home, "samovar.db"));
     sqlite.exec("create virtual table temp.vocabulary using fts5vocab(main, search_words, row)");

@@ -17,8 +17,8 @@ export function tempFolder() {
 }
 
 /** A real, empty database that is closed when the test ends. */
-export function tempDb() {
-  const store = openSqlite(join(tempFolder(), "samovar.db"));
+export function tempDb(home = tempFolder()) {
+  const store = openSqlite(join(home, "samovar.db"));
   onTestFinished(store.close);
   return store.db;
 }
@@ -31,8 +31,8 @@ export function tempPostgres(options = "TEMPLATE ready") {
 }
 
 /** Like `tempDb`, but on Postgres in `npm run test:cluster`. */
-export async function eitherDb() {
-  if (!ON_POSTGRES) return tempDb();
+export async function eitherDb(home?: string) {
+  if (!ON_POSTGRES) return tempDb(home);
   const store = await (await import("../../src/store/postgres/store.ts")).openPostgres(tempPostgres());
   onTestFinished(store.close);
   return store.db;

@@ -54,10 +54,20 @@ const dump = (home) =>
 /**
  * The whole bot in this process, with real clients and storage, against a fake platform and a scripted model.
  * Ira owns it. Ira, Max and Lin are in `group`, which is enabled as `kind` unless that is null.
+ * In `npm run test:cluster` it is a worker on Postgres, unless it is to be `onSqlite`.
  */
 export async function startTeam(
   makePlatform = PLATFORMS.Telegram,
-  { kind = "open", env = {}, yaml = "", also = [], extras = {}, home = tempFolder(), clock = testClock() } = {},
+  {
+    kind = "open",
+    env = {},
+    yaml = "",
+    also = [],
+    extras = {},
+    home = tempFolder(),
+    clock = testClock(),
+    onSqlite = false,
+  } = {},
 ) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
   const platforms = [platform, ...also];
@@ -66,7 +76,7 @@ export async function startTeam(
   const logLines: string[] = [];
   const port = await freePort();
   if (yaml) writeFileSync(join(home, "samovar.yaml"), yaml);
-  const database = env.DATABASE_URL ?? (ON_POSTGRES ? tempPostgres() : undefined);
+  const database = ON_POSTGRES && !onSqlite ? tempPostgres() : undefined;
   const base = {
     DATABASE_URL: database,
     SAMOVAR_HOME: home,
