@@ -15,6 +15,7 @@ import { Outbox } from "../outbox/outbox.ts";
 import { listOwners } from "../people/directory.ts";
 import { pairingCode } from "../people/pairing.ts";
 import { Voices } from "../people/voices.ts";
+import { despiteOutage } from "../store/db.ts";
 import { noteAddress } from "../store/listening.ts";
 import { openFooting } from "./footing.ts";
 import { hostFor } from "./host.ts";
@@ -105,11 +106,12 @@ export async function startBot(
   return {
     pairingCode: code,
     listening: footing.lost ? Promise.race([listening, footing.lost]) : listening,
-    async idle() {
-      do await runs.idle();
-      while (await showToRules(services));
-      await outbox.sender.idle();
-    },
+    idle: () =>
+      despiteOutage(db, async () => {
+        do await runs.idle();
+        while (await showToRules(services));
+        await outbox.sender.idle();
+      }),
     tick: ticker.tick,
     async stop() {
       stopping.abort();

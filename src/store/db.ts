@@ -38,7 +38,7 @@ export interface Outage {
   over: Promise<void>;
 }
 
-/** For the record of something that has happened outside, and that would be done again if the record were lost. */
+/** Tries again once an outage is over: for the record of something that has happened outside, or for waiting on work. */
 export async function despiteOutage<T>(db: Db, write: () => Promise<T>): Promise<T> {
   for (;;) {
     try {

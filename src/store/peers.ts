@@ -11,6 +11,8 @@ export interface Peers {
   alive(): Promise<number[]>;
   /** Takes a duty unless another worker has it. It is this worker's until it ends. */
   claim(duty: string): Promise<boolean>;
+  /** Does `work` while no other worker does any of that name. */
+  inTurn(name: string, work: () => Promise<void>): Promise<void>;
   /** Does `work` if that worker is dead, and no other is at its remains. */
   ifDead(worker: number, work: () => Promise<void>): Promise<void>;
   /** Reaches every worker that is alive, this one included, once `db` has committed. `about` is an id. */

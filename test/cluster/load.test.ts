@@ -35,7 +35,7 @@ it("answers 2,000 mentions in 100 chats through a kill and a restart of Postgres
   for (const n of upTo(EACH)) {
     for (const [chat, { room, people }] of groups.entries()) {
       await platform.say(people[n % 4], room, `@bot question ${n} of chat ${chat}`);
-      if (chat % EACH === n) await platform.say(greta, room, "@bot spend it");
+      if (chat % 50 === n) await platform.say(greta, room, "@bot spend it");
     }
     // So each thread has several questions waiting whenever something breaks.
     await crew.until(() => answered() >= (n - 2.5) * CHATS, `the answers before round ${n}`, 120_000);
@@ -49,7 +49,7 @@ it("answers 2,000 mentions in 100 chats through a kill and a restart of Postgres
   const bells = () => crew.texts(ira).filter((text) => text.startsWith("⏰"));
   await crew.until(() => new Set(bells()).size === REMINDERS, "the reminders", 120_000);
   const count = (rows) => crew.query(`select count(*) as n from ${rows}`)[0].n;
-  await expect.poll(() => count("runs where status = 'active'"), { timeout: 120_000, interval: 500 }).toBe(0);
+  await expect.poll(() => crew.query("select id from runs where status = 'active'"), { interval: 500 }).toEqual([]);
   await expect.poll(() => count("replies where status <> 'sent'")).toBe(0);
 
   // The failures were real: runs were adopted, and both of the others stopped once and came back.

@@ -28,6 +28,7 @@ export class DbosEngine extends JournalEngine implements Engine {
     this.#letBegin = resolve;
   });
   #abandoned = false;
+  #idling: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
   constructor({ store, queues, mostLanes, ...deps }: DbosDeps) {
@@ -39,7 +40,10 @@ export class DbosEngine extends JournalEngine implements Engine {
 
   /** Sets DBOS up in the database, which starting a run needs. Legs that it hands over wait for `begin`. */
   connect(): Promise<void> {
-    return this.#queues.serve(this.#store.peers.self, this.#mostLanes, (id) => this.#begun.then(() => this.#leg(id)));
+    const { peers } = this.#store;
+    const advance = (id: string): Promise<void> => this.#begun.then(() => this.#leg(id));
+    // DBOS's migrations fail if two workers run them at once.
+    return peers.inTurn("launch", () => this.#queues.serve(peers.self, this.#mostLanes, advance));
   }
 
   async begin(workflows: Record<string, Workflow>, onBadEnd: OnBadEnd): Promise<void> {
@@ -72,8 +76,9 @@ export class DbosEngine extends JournalEngine implements Engine {
   }
 
   /** Waits for the runs of every worker. */
-  async idle(): Promise<void> {
-    while (await this.deps.db.atomically(journal.anyActive)) await systemClock.sleep(IDLE_POLL_MS);
+  idle(): Promise<void> {
+    this.#idling ??= this.#untilIdle();
+    return this.#idling;
   }
 
   stop(graceMs: number): Promise<void> {
@@ -128,6 +133,14 @@ export class DbosEngine extends JournalEngine implements Engine {
       async (tx) => [await journal.activeRun(tx, id), await journal.recordedSteps(tx, id)] as const,
     );
     if (run && !signal.aborted) await this.execute(run, steps, signal);
+  }
+
+  async #untilIdle(): Promise<void> {
+    try {
+      while (await this.deps.db.atomically(journal.anyActive)) await systemClock.sleep(IDLE_POLL_MS);
+    } finally {
+      this.#idling = undefined;
+    }
   }
 
   async #stop(graceMs: number): Promise<void> {
