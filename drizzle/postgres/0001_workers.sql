@@ -10,6 +10,9 @@ CREATE TABLE search_words (
 -- Each process that opens the database takes a number, which is never given out again.
 CREATE SEQUENCE worker_numbers AS integer;
 
+-- The order of the runs in lanes. It is drawn under the writing lock, so it is that of their commits.
+CREATE SEQUENCE lane_order AS integer CYCLE;
+
 -- Whose call it is, so that one under way can be told from one that died with its worker.
 ALTER TABLE model_calls ADD COLUMN "worker" integer;
 ALTER TABLE model_calls ALTER COLUMN "worker" SET DEFAULT current_setting('samovar.worker')::integer;

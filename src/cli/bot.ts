@@ -88,7 +88,7 @@ export async function startBot(
   const local = await http
     .open()
     .catch((error) => void log.warn({ problem: messageOf(error) }, "The dashboard is off"));
-  await noteAddress(db, local ? { local, public: settings.http.publicUrl } : undefined);
+  if (local || !peers) await noteAddress(db, local ? { local, public: settings.http.publicUrl } : undefined);
   await footing.begin({ sender: outbox.sender, library });
   await runs.begin(workflows, onBadEnd);
   await wantEmbeddings(services);

@@ -24,7 +24,7 @@ export const SETTINGS = `SET search_path = ${SCHEMA}; SET jit = off`;
 
 /** An error of the connection or the server, such as a shutdown or a full disk, and not of the query. */
 export const isFault = (error: unknown): boolean =>
-  !(error instanceof pg.DatabaseError) || /^(08|53|57P|58|25P03|25006)/.test(error.code ?? "");
+  !(error instanceof pg.DatabaseError) || /^(080|53|57P|58|25P03|25006)/.test(error.code ?? "");
 
 /** The database and its server, with no password. */
 export function nameOf(url: string): string {
