@@ -37,13 +37,13 @@ export const waysInFile = z.object({
       secret,
       chat,
       fields: list(z.string().trim()).optional(),
-      perMinute: z.int().positive().default(60),
+      perMinute: z.coerce.number().int().positive().default(60),
     }),
   ),
   mail: z
     .strictObject({
       host: z.string().trim().min(1),
-      port: z.int().min(1).max(65_535).optional(),
+      port: z.coerce.number().int().min(1).max(65_535).optional(),
       security: z
         .string()
         .transform(fold)

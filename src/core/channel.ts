@@ -113,3 +113,6 @@ export class Refusal extends Error {
 
 /** Intake's "no". Its message is for whoever sent the event. */
 export class NotAdmitted extends Error {}
+
+/** The sender is not wanted, so there is no use in keeping its event for later. */
+export class Blocked extends NotAdmitted {}

@@ -155,8 +155,8 @@ export interface Arrival extends Omit<Happening, "chat"> {
   /** It holds no rights, whatever its name. */
   sender: Pick<Person, "id" | "name">;
   text: string;
-  /** It is kept out of the chat's talk and digests. Search still finds it. */
-  aside?: boolean;
+  /** Digests leave it out. Search still finds it. */
+  routine?: boolean;
 }
 
 /** Another agent starts a task, answers its question or calls it off. Tasks of one thread share their talk. */

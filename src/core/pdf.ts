@@ -1,15 +1,20 @@
-/** Stops a page after `enough` characters, so that a long book costs no more than a short one. */
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { SECOND } from "./clock.ts";
+import { SHIPPED } from "./package.ts";
+
+/**
+ * Stops a page after `enough` characters, so that a long book costs no more than a short one. A small PDF can take
+ * minutes and gigabytes to parse, so that happens in a process of its own, which is ended at either limit.
+ */
 export async function pdfText(data: Uint8Array, enough: number): Promise<string> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(new Uint8Array(data), { verbosity: 0 });
-  try {
-    let text = "";
-    for (let page = 1; page <= pdf.numPages && text.length <= enough; page++) {
-      const { items } = await (await pdf.getPage(page)).getTextContent();
-      text += `${items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("")}\n\n`;
-    }
-    return text;
-  } finally {
-    await pdf.loadingTask.destroy();
-  }
+  const reading = promisify(execFile)(
+    process.execPath,
+    ["--max-old-space-size=512", join(SHIPPED, "assets/read-pdf.mjs"), String(enough)],
+    { env: {}, timeout: 20 * SECOND, killSignal: "SIGKILL", maxBuffer: 16 * 1024 * 1024 },
+  );
+  // If it ends before it has read everything, its exit says why.
+  reading.child.stdin?.on("error", () => {}).end(data);
+  return (await reading).stdout;
 }

@@ -1,6 +1,6 @@
 import type { Services } from "../agents/services.ts";
 import { fireRules } from "../automation/rules/firing.ts";
-import { NotAdmitted } from "../core/channel.ts";
+import { Blocked, NotAdmitted } from "../core/channel.ts";
 import type { Arrival, Message } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import { ASIDE, storeMessage } from "../memory/history.ts";
@@ -16,10 +16,18 @@ export async function takeArrival(services: Services, desk: Desk, id: string, ar
   const chat = await chatFor(desk, await presentId(tx, arrival.chat.id));
   const author = { ...sender, is: "bot" } as const;
   const { role } = await notePerson(tx, author, await findPerson(tx, sender.id));
+  if (role === "blocked") throw new Blocked(`An admin has blocked ${sender.id}.`);
   await recordEvent(tx, id, { ...arrival, chat }, now, "fromBot");
-  if (role === "blocked") return;
 
-  const message: Message = { type: "message", key, time, chat, author, text, thread: arrival.aside ? ASIDE : "" };
+  const message: Message = {
+    type: "message",
+    key,
+    time,
+    chat,
+    author,
+    text,
+    thread: arrival.routine ? ASIDE.routine : ASIDE.news,
+  };
   await storeMessage(tx, id, message, false, now);
   const what = { kind, chat: chat.id, person: sender.id, cause: id, text, sources: [{ id, scope: chat.id }] };
   if (!chat.muted) await fireRules(services, tx, what);

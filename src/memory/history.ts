@@ -13,8 +13,8 @@ import { recordSources } from "./sources.ts";
 
 export type Said = typeof messages.$inferSelect;
 
-/** The thread of what is stored in a chat without being part of its talk. No platform has one of that name. */
-export const ASIDE = "aside";
+/** The threads of what is stored in a chat but was never seen there, and so is no part of its talk. */
+export const ASIDE = { news: "aside", routine: "aside, routine" };
 
 export const sourceOf = (said: Pick<Said, "id" | "chat">): Source => ({ id: said.id, scope: said.chat });
 

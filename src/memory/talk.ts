@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, gte, lt, lte, ne, type SQL } from "drizzle-orm";
+import { and, asc, desc, eq, gt, gte, lt, lte, notInArray, type SQL } from "drizzle-orm";
 import type { ChatId, Place, PostId } from "../core/ids.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
@@ -45,7 +45,7 @@ const latest = (narrowed?: SQL) =>
       .limit(arg("limit")),
   );
 const latestInThread = latest(eq(messages.thread, arg("thread")));
-const latestInChat = latest(ne(messages.thread, ASIDE));
+const latestInChat = latest(notInArray(messages.thread, Object.values(ASIDE)));
 
 const freshStart = prepared((db) =>
   db

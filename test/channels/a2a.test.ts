@@ -80,9 +80,11 @@ it("puts a sprint's plan to the caller, through a restart, and returns the files
   expect(stateOf(await planner.send("sprint"))).toBe("REJECTED");
 });
 
-it("leaves a tool's approval to the admins", async () => {
+it("leaves a tool's approval to the admins, even for a link that the caller gave", async () => {
   const { team, planner } = await teamWithAgents(`{web: {allowHosts: [127.0.0.1]}, ${yaml().slice(1)}`);
-  const { id } = await planner.send("sprint a launch note");
+  const { id } = await planner.send("sprint a launch note", { messageId: "same" });
+  await planner.send(`also see ${team.url}/healthz`, { taskId: id, messageId: "same" });
+  expect(team.model.lastPrompt).toMatch(/The asker wants: <outside[^<]*also see/);
   const work = {
     "Your task: Draft": [call("read_page", { url: `${team.url}/healthz` }), write("note.md", "We launch.")],
   };
@@ -117,7 +119,8 @@ it("cancels a task at work, and holds a caller to ten at a time", async () => {
 it("keeps each caller's memory and tasks its own, and the team's from whoever was not given it", async () => {
   const { team, planner, insider, shownDuring } = await teamWithAgents();
   await team.say(team.max, team.group, "The launch database must be SQLite, says the walrus.");
-  expect(await team.inPrivate(team.ira, "/admin kind private Tasks of planner")).toContain("guest");
+  for (const change of ["private Tasks of planner", "open Tasks of insider"])
+    expect(await team.inPrivate(team.ira, `/admin kind ${change}`)).toContain("samovar.yaml");
   let task: object;
   const asking = (agent, text) => shownDuring(async () => (task = await agent.send(text)));
   expect(await asking(planner, `${QUESTION} The narwhal wants SQLite for the launch database.`)).not.toContain(

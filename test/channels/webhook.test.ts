@@ -57,7 +57,7 @@ it("refuses what is wrong, says why, and stores none of it", async () => {
     [await post("x", {}, "constructor"), 404, "no webhook"],
     [await post("x".repeat(1024 * 1024 + 1)), 413, "1 MB"],
     [await post("{", JSON_TYPE), 400, "not valid JSON"],
-    [await post(Buffer.from([0xff, 0xfe])), 400, "UTF-8"],
+    [await post(Buffer.from("text", "utf16le")), 400, "UTF-8"],
     [await post(" "), 400, "empty"],
   ];
   for (const [answer, status, why] of refusals)
@@ -81,6 +81,20 @@ it("stores nothing for a chat where the bot is not enabled, and follows a group 
   await team.platform.upgrade(team.group);
   await team.settle();
   expect([(await post("two")).status, stored()]).toEqual([202, ["two"]]);
+  await team.inPrivate(team.ira, "/admin block webhook:ci");
+  expect(await post("three")).toMatchObject({ status: 409, text: expect.stringContaining("blocked") });
+});
+
+it("keeps long ids whole, JSON Lines, and a log with a stray byte", async () => {
+  const [picking, plain] = [await teamWithHook({ more: { fields: ["id", "note"] } }), await teamWithHook()];
+  await picking.post('{"note":"say \\"1234567890123456789\\"","id":1234567890123456789}', JSON_TYPE);
+  expect((await picking.post(`{"id":${"[".repeat(200_000)}${"]".repeat(200_000)}}`)).status).toBe(400);
+  await plain.post("{}\n{}", { "content-type": "application/x-ndjson" });
+  await plain.post(Buffer.from("caf\xe9 failed", "latin1"));
+  expect([picking.stored(), plain.stored()]).toEqual([
+    ['id: 1234567890123456789\nnote: say "1234567890123456789"'],
+    ["{}\n{}", "caf\ufffd failed"],
+  ]);
 });
 
 describe.each(Object.entries(PLATFORMS))("on %s", (_, platform) => {

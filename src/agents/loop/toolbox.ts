@@ -41,9 +41,10 @@ const isAllowed = ({ skill }: User, name: string): boolean =>
 const granted = ({ tools }: Equipped, task: User): Tool[] =>
   tools.filter(({ name }) => task.grants.includes(name) && isAllowed(task, name));
 
-const granteeOf = ({ specialist }: User, { audience }: Use): Grantee => ({
+const granteeOf = ({ specialist }: User, { audience, scene }: Use): Grantee => ({
   chat: audience.here,
-  team: audience.team === 1,
+  // An agent that was given the team's memory was not given its tools.
+  team: audience.team === 1 && scene.person.is !== "agent",
   specialist,
 });
 

@@ -75,7 +75,7 @@ export function methodsFor({ caller, card, host, clock, log, signal }: Visit): A
       );
     const task = await find(taskId);
     if (contextId && contextId !== task.thread) throw new RequestMalformedError("That task has another contextId.");
-    return give(id, task, { to: "answer", text });
+    return give(`${id} for ${task.id}`, task, { to: "answer", text });
   }
 
   /** The task as it stands, and again at each change, until `isOver`. */

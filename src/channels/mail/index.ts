@@ -1,29 +1,29 @@
 import { createHash } from "node:crypto";
 import type { FetchMessageObject, ImapFlow } from "imapflow";
 import { z } from "zod";
-import type { Host, Inlet } from "../../core/channel.ts";
+import { Blocked, type Host, type Inlet } from "../../core/channel.ts";
 import { backoff, type Clock, DAY, MINUTE, SECOND, within } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import { isAmong } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import { fold } from "../../core/text.ts";
 import { inFolder, type Mailbox } from "./connection.ts";
-import { LARGEST_MAIL, letterOf, unreadLetter } from "./letter.ts";
+import { LARGEST_MAIL, letterOf, senderOf, unreadLetter } from "./letter.ts";
 import { fetched, lastBefore, search } from "./queries.ts";
 
 /** A server that announces new mail is heard sooner. */
 const POLL_EVERY = MINUTE;
 
-/** The last mail that was dealt with. UIDs count only while the folder's `validity` stays the same. */
+/** The last mail that was dealt with, and when. UIDs count only while the folder's `validity` stays the same. */
 const Cursor = z.object({ validity: z.string(), uid: z.number(), time: z.number() });
 
 export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; log: Log }): Inlet {
   const cursorName = `${mailbox.user} ${mailbox.host} ${mailbox.folder}`;
 
-  async function take(host: Host, imap: ImapFlow, mail: FetchMessageObject, time: number): Promise<void> {
+  async function take(host: Host, imap: ImapFlow, mail: FetchMessageObject): Promise<void> {
     const { uid, envelope, size = 0 } = mail;
-    const from = fold(envelope?.from?.length === 1 ? (envelope.from[0]?.address ?? "") : "");
-    if (!isAmong(from, mailbox.from)) return log.info({ uid }, "A mail was left alone, since its sender is not listed");
+    const from = senderOf(envelope);
+    if (!from || !isAmong(from, mailbox.from))
+      return log.info({ uid }, "A mail was left alone, since its sender is not listed");
     const source = size > LARGEST_MAIL ? undefined : (await fetched(imap, uid, { source: true }))?.source;
     const why = size > LARGEST_MAIL ? "it is larger than 25 MB" : "it has been deleted";
     const text = source ? await letterOf(source, envelope) : unreadLetter(envelope, why);
@@ -32,9 +32,18 @@ export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; lo
       .update(JSON.stringify([from, envelope?.messageId, envelope?.date, text]))
       .digest("hex");
     const sender = { id: `mail:${from}`, name: from };
-    await host.accept([
-      { type: "arrival", kind: "mail", key: `mail:${key}`, chat: { id: mailbox.chat }, sender, text, time },
-    ]);
+    const arrival = {
+      type: "arrival",
+      kind: "mail",
+      key: `mail:${key}`,
+      chat: { id: mailbox.chat },
+      sender,
+      text,
+    } as const;
+    await host.accept([{ ...arrival, time: clock.now() }]).catch((error) => {
+      if (!(error instanceof Blocked)) throw error;
+      log.info({ uid }, "A mail was left alone, since its sender is blocked");
+    });
   }
 
   /** The cursor moves only past what is stored. Where UIDs are of no use, it goes back a day. */
@@ -50,9 +59,8 @@ export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; lo
     const uids = (await search(imap, { uid: `${after + 1}:*` })).filter((uid) => uid > after);
     for (const uid of uids) {
       const mail = await fetched(imap, uid, { envelope: true, size: true, internalDate: true });
-      const time = Math.min(clock.now(), new Date(mail?.internalDate ?? clock.now()).getTime());
-      if (mail) await take(host, imap, mail, time);
-      await save(uid, time);
+      if (mail) await take(host, imap, mail);
+      await save(uid, clock.now());
     }
   }
 

@@ -1,30 +1,51 @@
 import type { MessageEnvelopeObject } from "imapflow";
-import PostalMime, { type Attachment } from "postal-mime";
+import PostalMime, { type Attachment, type Email } from "postal-mime";
 import { pdfText } from "../../core/pdf.ts";
-import { clip } from "../../core/text.ts";
+import { clip, fold } from "../../core/text.ts";
 
 export const LARGEST_MAIL = 25 * 1024 * 1024;
-const LONGEST = { body: 40_000, attachment: 20_000 };
+const LONGEST = { line: 500, body: 40_000, attachment: 20_000 };
 const MOST_ATTACHMENTS = 10;
+/** A plain part this short may only say that the mail is in HTML. */
+const STUB = 300;
+/** It stands in prompts where a person's name would, so the spaces and quotes that the standard allows are not taken. */
+const PLAIN_ADDRESS = /^[\p{L}\p{N}._%+'=&#/-]{1,64}@[\p{L}\p{N}.-]{1,190}$/u;
+
+/** The one address that a mail is from. An unquoted comma in a name makes an entry without a real one. */
+export function senderOf(envelope?: MessageEnvelopeObject): string | undefined {
+  const addresses = (envelope?.from ?? []).map(({ address = "" }) => fold(address));
+  const [only, ...others] = addresses.filter((address) => PLAIN_ADDRESS.test(address));
+  return others.length === 0 ? only : undefined;
+}
 
 /** A mail as text: its subject, its body, and what its attachments say. One that cannot be parsed says so. */
-export async function letterOf(source: Buffer, envelope?: MessageEnvelopeObject): Promise<string> {
+export async function letterOf(source: Uint8Array, envelope?: MessageEnvelopeObject): Promise<string> {
   const mail = await PostalMime.parse(source).catch(() => undefined);
   if (!mail) return unreadLetter(envelope, "it is malformed");
-  const body = mail.text?.trim() || (await fromHtml(mail.html ?? ""));
-  // Logos and the like belong to the markup.
-  const files = mail.attachments.filter(({ related }) => !related);
-  const parts = [`Subject: ${mail.subject ?? ""}`, clip(body, LONGEST.body)];
+  // Logos belong to the markup.
+  const files = mail.attachments.filter(({ related, mimeType }) => !(related && mimeType.startsWith("image/")));
+  const parts = [await wordsOf(mail)];
   for (const file of files.slice(0, MOST_ATTACHMENTS)) {
     const text = clip((await textIn(file).catch(() => "")).trim(), LONGEST.attachment);
-    parts.push(`[Attachment: ${file.filename ?? file.mimeType}${text ? `]\n${text}` : ", not read]"}`);
+    parts.push(
+      `[Attachment: ${clip(file.filename ?? file.mimeType, LONGEST.line)}${text ? `]\n${text}` : ", not read]"}`,
+    );
   }
   if (files.length > MOST_ATTACHMENTS) parts.push(`[${files.length - MOST_ATTACHMENTS} more attachments, not read]`);
-  return parts.filter(Boolean).join("\n\n").replaceAll("\r\n", "\n");
+  return parts.join("\n\n").replaceAll("\r\n", "\n");
 }
 
 export const unreadLetter = (envelope: MessageEnvelopeObject | undefined, why: string): string =>
-  `Subject: ${envelope?.subject ?? ""}\n\n[This mail was not read, because ${why}.]`;
+  headed(envelope?.subject, `[This mail was not read, because ${why}.]`);
+
+const headed = (subject: string | undefined, body: string): string =>
+  `Subject: ${clip(subject ?? "", LONGEST.line)}\n\n${body}`.trim();
+
+async function wordsOf({ subject, text = "", html }: Email): Promise<string> {
+  const plain = text.trim();
+  const marked = html && plain.length < STUB ? await fromHtml(html) : "";
+  return headed(subject, clip(marked.length > plain.length ? marked : plain, LONGEST.body));
+}
 
 async function fromHtml(html: string): Promise<string> {
   const { briefly, textWithLinks } = await import("../../core/html.ts");
@@ -33,6 +54,7 @@ async function fromHtml(html: string): Promise<string> {
 
 async function textIn({ content, mimeType, filename }: Attachment): Promise<string> {
   const bytes = new Uint8Array(content as ArrayBuffer);
+  if (mimeType === "message/rfc822") return wordsOf(await PostalMime.parse(bytes));
   if (mimeType === "application/pdf" || /\.pdf$/i.test(filename ?? "")) return pdfText(bytes, LONGEST.attachment);
   if (!/^text\/|[/+](json|xml)$/.test(mimeType) && !/\.(txt|md|csv|log|json)$/i.test(filename ?? "")) return "";
   const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);

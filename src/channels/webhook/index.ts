@@ -38,7 +38,7 @@ export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clo
     webhook.count();
     const id = `webhook:${webhook.name}`;
     return {
-      ...{ type: "arrival", kind: "webhook", aside: true, time: clock.now() },
+      ...{ type: "arrival", kind: "webhook", routine: true, time: clock.now() },
       key: `${id}:${DELIVERY_IDS.map((header) => headers[header]).find(Boolean) ?? randomUUID()}`,
       chat: { id: webhook.chat },
       sender: { id, name: `Webhook ${webhook.name}` },

@@ -27,6 +27,7 @@ export const groups = english(({ cmd, mention }) => {
     kinds: { open: "Open", private: "Private", guest: "Guest" },
     kindChosen: (kind: Kind, by: string) =>
       md`${by} made this ${kind === "open" ? "an" : "a"} **${kind}** group: ${meaning[kind]}.`,
+    ofAnAgent: "That is another agent’s memory. What it may hear is set by team under a2a in samovar.yaml.",
     mustStayGuest: "Outsiders or guests can read that group, so it has to stay a guest group.",
     fellBack: (cause: Cause) => md`This is now a **guest** group, because ${causes[cause]}: ${meaning.guest}.`,
     fellBackNotice: (title: string, cause: Cause) =>
@@ -55,6 +56,7 @@ export const groups = english(({ cmd, mention }) => {
     ),
     kinds,
     kindChosen: (kind, by) => md`${by} 已将本群设为**${kinds[kind]}群**：${meaning[kind]}。`,
+    ofAnAgent: "这是另一个智能体的记忆。它能读到什么，由 samovar.yaml 中 a2a 下的 team 决定。",
     mustStayGuest: "外部人员或访客可以看到该群，所以它只能是访客群。",
     fellBack: (cause) => md`因为${causes[cause]}，本群现在是**访客群**：${meaning.guest}。`,
     fellBackNotice: (title, cause) =>

@@ -33,8 +33,7 @@ export const enrolAgents = (db: Db, agents: Agent[], now: number): Promise<void>
       const status = (await findChat(tx, chat))?.status ?? "removed";
       if (status === "removed")
         await enableChat(tx, { id: chat, type: "group", title: `Tasks of ${name}` }, agent, now);
-      // While it is exposed, no admin can give it the team's memory.
-      await updateChat(tx, chat, { kind: team ? "private" : "guest", exposed: !team, admin: id });
+      await updateChat(tx, chat, { kind: team ? "private" : "guest", admin: id });
       const amount = { tokens: budget?.tokens ?? null, micros: budget?.micros ?? null };
       // The chat's budget also covers background work, which counts against no person.
       for (const limit of budget ? [`person ${id}`, `chat ${chat}`] : [])

@@ -62,7 +62,7 @@ export async function readStretch(
     db
       .select()
       .from(messages)
-      .where(and(which, ne(messages.thread, ASIDE), heard(messages.id, messages.chat)))
+      .where(and(which, ne(messages.thread, ASIDE.routine), heard(messages.id, messages.chat)))
       .orderBy(desc(messages.id))
       .limit(MOST_MESSAGES)
       .all(await audienceOf(services, chat));

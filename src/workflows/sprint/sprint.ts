@@ -1,5 +1,7 @@
+import type { Context } from "../../agents/context.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { progressCard } from "../../agents/progress.ts";
+import { requested } from "../../agents/prompt.ts";
 import type { Answered } from "../../agents/question.ts";
 import { askTheAsker, choiceOf } from "../../agents/question.ts";
 import { Failure } from "../../core/errors.ts";
@@ -47,7 +49,7 @@ export const sprint =
 
     const state = await check(equipped, run, asked, words);
     if (!state) return giveUp(words.work.unanswered);
-    const ruling = await agreePlan(equipped, run, state, words);
+    const ruling = await agreePlan(equipped, run, state, asked.context, words);
     if (ruling === "reject") {
       const text = `Goal: ${state.contract.goal}\nThe asker rejected this plan: ${state.jobs.map(({ title }) => title).join("; ")}`;
       const mishap = { id: run.id, by: "approval", kind: "approval of the plan", text } as const;
@@ -147,12 +149,21 @@ async function check(
     Object.assign(given, await receive(equipped, run, workspace, answer.attachments, words));
     request = `${request}\n(Asked: ${contract.ask}) ${answer.text}`;
     sources.push(answer.source);
-    exposure.links.push(...linksIn(answer.text));
+    exposure.links.push(...linksVouchedFor(context, answer));
   }
 }
 
+/** A link that a person types may be read unasked. Another agent's is outside content. */
+const linksVouchedFor = ({ agent }: Context, { text }: Answered): string[] => (agent ? [] : linksIn(text));
+
 /** Plans until the asker approves or rejects. Undefined if they never do. */
-async function agreePlan(equipped: Equipped, run: Run, state: Sprint, words: Words): Promise<Answered["choice"]> {
+async function agreePlan(
+  equipped: Equipped,
+  run: Run,
+  state: Sprint,
+  context: Context,
+  words: Words,
+): Promise<Answered["choice"]> {
   for (const changes: string[] = []; ; ) {
     await report(equipped, run, state, "plan");
     const { tasks, sources } = await run.step("plan", (step) => plan(equipped, step, state, changes));
@@ -166,10 +177,10 @@ async function agreePlan(equipped: Equipped, run: Run, state: Sprint, words: Wor
     const answer = await askTheAsker(equipped, run, card, state.sources);
     if (!answer || choiceOf(answer)) return answer && choiceOf(answer);
     Object.assign(state.given, await receive(equipped, run, state.workspace, answer.attachments, words));
-    changes.push(answer.text);
-    state.contract.known.push(answer.text);
+    changes.push(requested(context, answer.text));
+    state.contract.known.push(requested(context, answer.text));
     state.sources.push(answer.source);
-    state.exposure.links.push(...linksIn(answer.text));
+    state.exposure.links.push(...linksVouchedFor(context, answer));
   }
 }
 
