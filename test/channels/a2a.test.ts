@@ -96,6 +96,15 @@ it("leaves a tool's approval to the admins, even for a link that the caller gave
   expect(stateOf(await planner.get(task))).toBe("COMPLETED");
 });
 
+it("gives a caller only the MCP servers that name it", async () => {
+  const server = { command: process.execPath, args: ["--version"], specialists: ["writer"] };
+  const mcpServers = { teamwide: server, granted: { ...server, chats: ["a2a:insider/tasks"] } };
+  const { insider, shownDuring } = await teamWithAgents(JSON.stringify({ ...JSON.parse(yaml()), mcpServers }));
+  const { id } = await insider.send("sprint a launch note");
+  const shown = await shownDuring(() => insider.send("approve", { taskId: id }));
+  expect([...new Set(shown.match(/teamwide|granted/g))]).toEqual(["granted"]);
+});
+
 it("cancels a task at work, and holds a caller to ten at a time", async () => {
   const { team, planner } = await teamWithAgents();
   team.model.on(
