@@ -99,6 +99,25 @@ describe(".env", () => {
   });
 });
 
+describe("DATABASE_URL", () => {
+  const secretsOf = (DATABASE_URL) => read({}, { DATABASE_URL }).secrets;
+
+  it("makes its password a secret, unless that is the user's name", () => {
+    expect(secretsOf("postgresql://bot:s%40fe-enough@127.0.0.1:9/bot")).toContain("s@fe-enough");
+    expect(secretsOf("postgres://bot@127.0.0.1:9/bot?password=safe-enough")).toContain("safe-enough");
+    expect(secretsOf("postgres://postgres:postgres@127.0.0.1:9/bot")).not.toContain("postgres");
+  });
+
+  it.each(["mysql://bot:hunter22@db/bot", "postgres://bot:hunter22@db", "postgres://bot:hunter22%@db/bot", "hunter22"])(
+    "is refused as %s, without being quoted",
+    (url) => {
+      const said = refusal({ ".env": `DATABASE_URL=${url}` });
+      expect(said).toContain("postgres://USER:PASSWORD@HOST:5432/NAME");
+      expect(said).not.toContain("hunter22");
+    },
+  );
+});
+
 describe("the other ways in", () => {
   const mail = {
     host: "imap.example.com",

@@ -5,6 +5,7 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { menu } from "../gateway/help.ts";
 import { accept } from "../gateway/intake.ts";
 import { tasksOf } from "../gateway/tasks/view.ts";
+import { rates } from "../store/rates.ts";
 import { chats } from "../store/schema/people.ts";
 import { readValue, writeValue } from "../store/values.ts";
 
@@ -12,9 +13,11 @@ export function hostFor(channel: Inlet, gateway: Gateway, route: Host["route"]):
   const { db, voices, library } = gateway;
   const anyChat = { id: `${channel.name}:` };
   const languages = new Set([voices.of(anyChat).language, ...LANGUAGES]);
+  const count = rates(db, gateway.clock);
   return {
     accept: (events) => accept(gateway, events),
     route,
+    count: (sender, most) => count(`${channel.name} ${sender}`, most),
     tasks: tasksOf(gateway),
     cursors: {
       get: (name) => readValue(db, `${channel.name} ${name}`),

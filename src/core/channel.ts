@@ -82,6 +82,8 @@ export interface Host {
   accept(events: Event[]): Promise<void>;
   /** Serves `path` on the one HTTP listener, for POST unless told otherwise. `/name/` takes all below it. */
   route(path: string, handler: RequestListener, method?: "GET" | "POST"): Promise<void>;
+  /** Counts a sender's request, over all workers. Past `most` in a minute, gives the milliseconds to wait, and else 0. */
+  count(sender: string, most: number): Promise<number>;
   /** How the tasks of a chat stand. */
   tasks: Tasks;
   /** Small durable values of the channel's own. */

@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import type { IncomingMessage, RequestListener } from "node:http";
-import { NotAdmitted } from "./channel.ts";
-import { type Clock, MINUTE, SECOND } from "./clock.ts";
+import { type Host, NotAdmitted } from "./channel.ts";
+import { SECOND } from "./clock.ts";
 import { messageOf } from "./errors.ts";
 import type { Log } from "./log.ts";
 
@@ -77,17 +77,10 @@ export function isSecret(offered: string, secret: string): boolean {
 }
 
 /** Counts a request, and refuses those past `most` in a minute. Count only proven senders, or anyone could use it up. */
-export function rateLimit(clock: Clock, most: number): () => void {
-  let [until, count] = [0, 0];
-  return () => {
-    const now = clock.now();
-    if (now >= until) [until, count] = [now + MINUTE, 0];
-    if (++count <= most) return;
-    const wait = Math.ceil((until - now) / SECOND);
-    throw new BadRequest(429, `The limit is ${most} a minute. Send it again in ${wait} s.`, {
-      "retry-after": `${wait}`,
-    });
-  };
+export async function limitRate(host: Host, sender: string, most: number): Promise<void> {
+  const wait = Math.ceil((await host.count(sender, most)) / SECOND);
+  if (wait === 0) return;
+  throw new BadRequest(429, `The limit is ${most} a minute. Send it again in ${wait} s.`, { "retry-after": `${wait}` });
 }
 
 export const untilAborted = async (signal: AbortSignal): Promise<unknown> => signal.aborted || once(signal, "abort");

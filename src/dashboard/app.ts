@@ -17,7 +17,7 @@ import type { Gateway } from "../gateway/gateway.ts";
 import { standing } from "../people/access.ts";
 import { audienceOf } from "../people/audience.ts";
 import { enableChat, findChat, findPerson } from "../people/directory.ts";
-import { carryOut, sealer } from "./deeds.ts";
+import { carryOut, formKey, sealer } from "./deeds.ts";
 import { empty, href, prose } from "./html.ts";
 import { doorstep, framed } from "./layout.ts";
 import type { HttpSettings } from "./machines.ts";
@@ -71,7 +71,7 @@ const HEADERS = secureHeaders({
 });
 
 /** Everything that the listener serves besides the channels' own routes. */
-export function site(gateway: Gateway, settings: HttpSettings): RequestListener {
+export async function site(gateway: Gateway, settings: HttpSettings): Promise<RequestListener> {
   const app = new Hono()
     .use(HEADERS, bodyLimit({ maxSize: LARGEST_FORM }), async (c, next) => {
       await next();
@@ -81,7 +81,7 @@ export function site(gateway: Gateway, settings: HttpSettings): RequestListener 
     .get("/", (c) => c.redirect("dashboard/overview"))
     .get("/dashboard", (c) => c.redirect("dashboard/overview"))
     .get("/dashboard/", (c) => c.redirect("overview"))
-    .route("/dashboard", dashboard(gateway, settings))
+    .route("/dashboard", dashboard(gateway, settings, await formKey(gateway.db)))
     .onError((error, c) => {
       if (error instanceof HTTPException) return error.getResponse();
       gateway.log.error({ path: c.req.path, error: messageOf(error) }, "A page failed");
@@ -90,9 +90,9 @@ export function site(gateway: Gateway, settings: HttpSettings): RequestListener 
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });
 }
 
-function dashboard(gateway: Gateway, { publicUrl }: HttpSettings): Hono {
+function dashboard(gateway: Gateway, { publicUrl }: HttpSettings, key: string): Hono {
   const { db, clock, voices } = gateway;
-  const seals = sealer();
+  const seals = sealer(key);
   /** By visit, what came of its last deed, until the page that follows has shown it. */
   const told = new Map<string, Reply>();
   const { language } = voices.of({ id: "" });

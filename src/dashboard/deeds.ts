@@ -8,7 +8,9 @@ import type { Call, Command } from "../people/call.ts";
 import { holds } from "../people/call.ts";
 import { findChat } from "../people/directory.ts";
 import { recordCause } from "../store/causes.ts";
+import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
+import { readValue, writeValue } from "../store/values.ts";
 import type { View } from "./view.ts";
 
 /** What a form does. It goes through the chat's own commands and buttons, so the same checks hold. With `chat`, it is as if done there. */
@@ -19,12 +21,24 @@ export type Deed =
   | { command: Command["name"]; args: string; chat?: string }
   | { signOut: true };
 
-/** A button's handler trusts its value, so the key is the server's alone. A restart makes open forms stale. */
-export function sealer(): {
+const FORM_KEY = "form key";
+
+/** One process keeps it in memory, so a restart makes open forms stale. Workers must take each other's forms. */
+export async function formKey(db: Db): Promise<string> {
+  const fresh = randomBytes(32).toString("base64url");
+  if (db.kind === "sqlite") return fresh;
+  return db.atomically(async (tx) => {
+    const key = (await readValue(tx, FORM_KEY)) ?? fresh;
+    await writeValue(tx, FORM_KEY, key);
+    return key;
+  });
+}
+
+/** A button's handler trusts its value, so the key is the server's alone. */
+export function sealer(key: string): {
   seal(visit: string, deed: Deed): string;
   open(visit: string, sealed: string): Deed | undefined;
 } {
-  const key = randomBytes(32);
   const markOf = (visit: string, text: string): Buffer => createHmac("sha256", key).update(`${visit} ${text}`).digest();
   return {
     seal(visit, deed) {

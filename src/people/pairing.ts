@@ -10,12 +10,13 @@ import { owners, setRole } from "./directory.ts";
 const PAIRING_CODE = "pairing code";
 
 /** The code that makes its first sender an owner. It exists only while there is no owner. */
-export const pairingCode = (db: Db): Promise<string | undefined> => db.atomically(async (tx) => {
-  const wanted = (await owners(tx)).length === 0;
-  const code = wanted ? ((await readValue(tx, PAIRING_CODE)) ?? newCode()) : undefined;
-  await writeValue(tx, PAIRING_CODE, code);
-  return code;
-});
+export const pairingCode = (db: Db): Promise<string | undefined> =>
+  db.atomically(async (tx) => {
+    const wanted = (await owners(tx)).length === 0;
+    const code = wanted ? ((await readValue(tx, PAIRING_CODE)) ?? newCode()) : undefined;
+    await writeValue(tx, PAIRING_CODE, code);
+    return code;
+  });
 
 /** Uses the code up if `text` is that code, however it is spaced, with or without `/pair` or `/start`. */
 async function usePairingCode(db: Db, text: string): Promise<boolean> {

@@ -7,7 +7,7 @@ import { drizzle, type RemoteCallback, type SqliteRemoteDatabase } from "drizzle
  * database itself waits until that transaction ends, and must not touch the network meanwhile.
  */
 export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinct" | "insert" | "update" | "delete"> {
-  /** Queries are built the same way for both. Only the word index need ask. */
+  /** Queries are built the same way for both. On Postgres, other workers may be using it too. */
   readonly kind: "sqlite" | "postgres";
   /**
    * Runs `work` in a transaction, or in this one if it is one already. Every commit survives a kill; a `synced`

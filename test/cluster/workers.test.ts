@@ -8,10 +8,13 @@ import { openPostgres } from "../../src/store/postgres/store.ts";
 import { fakeSlack } from "../fakes/slack.ts";
 import { fakeTelegram } from "../fakes/telegram.ts";
 import { NOTE, specialistOf, crew as specialists } from "../support/crew.ts";
+import { post, visit } from "../support/dashboard.ts";
+import { dovecot } from "../support/dovecot.ts";
 import { newDatabase } from "../support/postgres.ts";
 import { call, script } from "../support/scripts.ts";
 import { tempPostgres } from "../support/store.ts";
 import { gate } from "../support/team.ts";
+import { deliver, SECRET } from "../support/ways-in.ts";
 import { ownServer, startWorkers } from "./support.ts";
 
 const never = () => gate().passed;
@@ -173,6 +176,43 @@ it.each([
   }
   await expect.poll(() => crew.texts(ira)).toEqual(["OK.", "OK."]);
   expect([model.requests.length, crew.query("select id from runs where name = 'turn'").length]).toEqual([2, 2]);
+});
+
+it("holds a webhook to its rate over all workers", async () => {
+  const yaml = (ira) => JSON.stringify({ webhooks: { ci: { secret: SECRET, chat: ira.id, perMinute: 5 } } });
+  const crew = await startWorkers(2, { yaml });
+  await crew.ask(crew.ira, crew.ira, "hello");
+  const sent = await Promise.all(
+    Array.from({ length: 8 }, (_, n) => deliver(`${crew.workers[n % 2].url}/hooks/ci`, `Build ${n} passed`)),
+  );
+  expect(sent.map(({ status }) => status).sort()).toEqual([202, 202, 202, 202, 202, 429, 429, 429]);
+});
+
+it("reads mail on one worker, and on another once that is gone", async () => {
+  const server = await dovecot();
+  const crew = await startWorkers(2, { yaml: (ira) => server.yaml(ira.id) });
+  await crew.ask(crew.ira, crew.ira, "hello");
+  const mails = () => crew.query("select text from messages where author like 'mail:%' order by id");
+  const send = (subject) => server.receive(`From: ana@example.com\r\nSubject: ${subject}\r\n\r\nSee above.\r\n`);
+  const first = await crew.holderOf("mail");
+  await send("Invoice");
+  await expect.poll(mails).toHaveLength(1);
+  expect(crew.workers.filter((worker) => worker.has("mail"))).toEqual([first]);
+  await first.child.kill();
+  await send("Reminder");
+  await expect.poll(mails).toEqual(["Invoice", "Reminder"].map((word) => ({ text: expect.stringContaining(word) })));
+});
+
+it("takes at one worker a dashboard form that another has served", async () => {
+  const crew = await startWorkers(2);
+  const { ira, workers } = crew;
+  await crew.ask(ira, ira, "/remind in 3 days water the plants");
+  const [link] = (await crew.ask(ira, ira, "/dashboard")).links;
+  const { cookie, open } = await visit(undefined, ira, link);
+  const deed = (await open("schedules")).deedOf("Delete");
+  const other = workers.find(({ url }) => !link.startsWith(url));
+  expect((await post(`${other.url}/dashboard/schedules`, { deed }, { cookie })).status).toBe(303);
+  expect(crew.query("select id from schedules where scope <> ''")).toEqual([]);
 });
 
 it("loses nothing that it had acknowledged when Postgres crashes, and waits for it to come back", async () => {

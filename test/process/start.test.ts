@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { fakeSlack } from "../fakes/slack.ts";
 import { fakeTelegram } from "../fakes/telegram.ts";
+import { freePort } from "../support/port.ts";
 import { installation, startProcess } from "../support/process.ts";
 
 async function using(starting) {
@@ -90,4 +91,20 @@ it("logs failures with their ids, and without the token or key that they quote",
   expect(stdout).toContain("No such model for");
   expect(stdout).toContain("Bad gateway for");
   expect(stdout + bot.screen(ira)).not.toMatch(/sk-fake|AAFakeToken/);
+});
+
+it("loads neither the Postgres client nor DBOS, unless DATABASE_URL is set", async () => {
+  const site = installation({ NODE_OPTIONS: `--import ${new URL("forbid-postgres.mjs", import.meta.url)}` });
+  expect(await site.run("chat", {}, "/help\n")).toMatchObject({ code: 0 });
+  for (const command of [["search", "help"], ["runs"], ["backup", "copy.db"], ["restore", "copy.db"]])
+    expect(await site.run(command), command[0]).toMatchObject({ code: 0 });
+  const DATABASE_URL = `postgres://bot@127.0.0.1:${await freePort()}/bot`;
+  expect((await site.run("chat", { DATABASE_URL })).stderr).toMatch(/It loaded (pg|@dbos-inc)/);
+});
+
+it("stops at a Postgres that is not there, and does not show its password", async () => {
+  const DATABASE_URL = `postgres://bot:hunter22@127.0.0.1:${await freePort()}/team`;
+  const site = installation({ DATABASE_URL });
+  expect(refusal(await site.run("runs"))).toMatch(/team on 127\.0\.0\.1.*ECONNREFUSED.*Start Postgres/);
+  expect(site.output()).not.toContain("hunter22");
 });

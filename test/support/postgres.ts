@@ -10,7 +10,7 @@ const DEBIAN = "/usr/lib/postgresql";
 export const PASSWORD = "p@ss of/the cluster";
 
 /** Debian keeps the server's programs out of PATH. */
-export function program(name: string): string {
+function program(name: string): string {
   const newest = existsSync(DEBIAN) ? Math.max(...readdirSync(DEBIAN).map(Number)) : undefined;
   return newest ? join(DEBIAN, String(newest), "bin", name) : name;
 }

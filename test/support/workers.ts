@@ -15,7 +15,7 @@ const NOON = 12 - new Date().getUTCHours();
  * The built bot as workers on one database, each with a folder and a port of its own, against one fake platform and
  * one scripted model. Ira owns it. As under a service manager, a worker that exits with an error is started again.
  */
-export async function openWorkers(url: string, { makePlatform = fakeTelegram, env = {}, yaml = "" } = {}) {
+export async function openWorkers(url: string, { makePlatform = fakeTelegram, env = {}, yaml = (_ira) => "" } = {}) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
   const ira = platform.person("Ira");
   const folder = mkdtempSync(join(tmpdir(), "samovar-workers-"));
@@ -29,7 +29,7 @@ export async function openWorkers(url: string, { makePlatform = fakeTelegram, en
   async function newWorker() {
     const [cwd, port] = [mkdtempSync(join(folder, "machine-")), await freePort()];
     mkdirSync(join(cwd, "data"), { mode: 0o700 });
-    writeFileSync(join(cwd, "data", "samovar.yaml"), yaml, { mode: 0o600 });
+    writeFileSync(join(cwd, "data", "samovar.yaml"), yaml(ira), { mode: 0o600 });
     const worker = {
       home: join(cwd, "data"),
       url: `http://127.0.0.1:${port}`,

@@ -13,7 +13,7 @@ import {
   bodyOf,
   isSecret,
   jsonOf,
-  rateLimit,
+  limitRate,
   textOf,
   untilAborted,
 } from "../../core/requests.ts";
@@ -36,7 +36,6 @@ export function a2aChannel(
   publicUrl: string | undefined,
   { clock, log }: { clock: Clock; log: Log },
 ): Channel<null> {
-  const counted = callers.map((caller) => ({ ...caller, count: rateLimit(clock, MOST_A_MINUTE) }));
   const cardFor = ({ headers }: IncomingMessage): AgentCard =>
     agentCard(`${publicUrl ?? `http://${headers.host}`}${PATH}`);
 
@@ -46,9 +45,9 @@ export function a2aChannel(
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<void> {
-    const caller = counted.find(({ token }) => isSecret(bearerOf(request) ?? "", token));
+    const caller = callers.find(({ token }) => isSecret(bearerOf(request) ?? "", token));
     if (!caller) throw new BadRequest(401, "Send your token as a bearer token.", { "www-authenticate": "Bearer" });
-    caller.count();
+    await limitRate(host, caller.name, MOST_A_MINUTE);
     const body: Record<string, unknown> = Object(jsonOf(textOf(await bodyOf(request))));
     if (stopping.aborted) throw new BadRequest(503, "The bot is stopping. Send it again.");
     const gone = new AbortController();

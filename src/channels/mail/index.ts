@@ -81,6 +81,7 @@ export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; lo
 
   return {
     name: "mail",
+    hasOneListener: true,
     async listen(host, signal) {
       let failures = 0;
       const onCaughtUp = (): void => {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import type { Inlet } from "../../core/channel.ts";
+import type { Host, Inlet } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Arrival } from "../../core/event.ts";
 import type { ChatId } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import { answering, BadRequest, rateLimit, untilAborted } from "../../core/requests.ts";
+import { answering, BadRequest, limitRate, untilAborted } from "../../core/requests.ts";
 import { payloadOf } from "./payload.ts";
 import { provenBody } from "./proof.ts";
 
@@ -23,9 +23,9 @@ export interface Webhook {
 }
 
 export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clock; log: Log }): Inlet {
-  const byName = new Map(webhooks.map((one) => [one.name, { ...one, count: rateLimit(clock, one.perMinute) }]));
+  const byName = new Map(webhooks.map((one) => [one.name, one]));
 
-  async function arrivalOf(request: IncomingMessage): Promise<Arrival> {
+  async function arrivalOf(host: Host, request: IncomingMessage): Promise<Arrival> {
     const { url = "", headers } = request;
     const webhook = byName.get(
       url
@@ -35,7 +35,7 @@ export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clo
     );
     if (!webhook) throw new BadRequest(404, "There is no webhook of that name.");
     const body = await provenBody(request, webhook.secret);
-    webhook.count();
+    await limitRate(host, webhook.name, webhook.perMinute);
     const id = `webhook:${webhook.name}`;
     return {
       ...{ type: "arrival", kind: "webhook", routine: true, time: clock.now() },
@@ -50,7 +50,7 @@ export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clo
     name: "webhook",
     async listen(host, signal) {
       const handler = answering(log, async (request, response) => {
-        const arrival = await arrivalOf(request);
+        const arrival = await arrivalOf(host, request);
         if (signal.aborted) throw new BadRequest(503, "The bot is stopping. Send it again.");
         await host.accept([arrival]);
         response.writeHead(202).end();

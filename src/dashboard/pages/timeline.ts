@@ -7,7 +7,7 @@ import { glimpse } from "../../memory/citation.ts";
 import { answerId } from "../../memory/history.ts";
 import { spent } from "../../model/spending.ts";
 import { holdsAll } from "../../people/audience.ts";
-import type { StepRow } from "../../runs/sqlite/journal.ts";
+import type { StepRow } from "../../runs/journal/journal.ts";
 import { sources } from "../../store/schema/memory.ts";
 import { modelCalls } from "../../store/schema/model.ts";
 import { runs, steps } from "../../store/schema/runs.ts";

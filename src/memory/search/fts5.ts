@@ -16,11 +16,11 @@ const write = prepared((db) =>
 const rowsOf = (items: Filed[]): string =>
   JSON.stringify(items.toSorted((a, b) => a.key - b.key).map(({ key, shelf, terms }) => [key, tokensOf(shelf, terms)]));
 
-export async function addWords(tx: Db, items: Filed[]): Promise<void> {
+async function addWords(tx: Db, items: Filed[]): Promise<void> {
   await write(tx).run({ command: null, rows: rowsOf(items) });
 }
 
-export async function removeWords(tx: Db, items: Filed[]): Promise<void> {
+async function removeWords(tx: Db, items: Filed[]): Promise<void> {
   await write(tx).run({ command: "delete", rows: rowsOf(items) });
 }
 
@@ -33,7 +33,7 @@ const holders = prepared((db) =>
     .from(sql`json_each(${arg("matches")}) asked`),
 );
 
-export async function keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]> {
+async function keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]> {
   const matches = terms.map((term) => anyOf(shelves.map((shelf) => tokensOf(shelf, ` ${term} `))));
   return (await holders(db).all({ matches: list(matches), limit })).map(({ keys }) => JSON.parse(keys));
 }
@@ -47,7 +47,7 @@ const following = prepared((db) =>
     .limit(arg("limit")),
 );
 
-export async function keysAfter(
+async function keysAfter(
   db: Db,
   shelf: number,
   terms: string[],
@@ -59,3 +59,5 @@ export async function keysAfter(
 }
 
 const anyOf = (tokens: string[]): string => tokens.join(" OR ");
+
+export const onSqlite = { addWords, removeWords, keysWith, keysAfter };

@@ -16,11 +16,11 @@ function pairsOf(items: Filed[]): { tokens: string[]; keys: number[] } {
   };
 }
 
-export async function addWords(tx: Db, items: Filed[]): Promise<void> {
+async function addWords(tx: Db, items: Filed[]): Promise<void> {
   await insert(tx).run(pairsOf(items));
 }
 
-export async function removeWords(tx: Db, items: Filed[]): Promise<void> {
+async function removeWords(tx: Db, items: Filed[]): Promise<void> {
   await remove(tx).run(pairsOf(items));
 }
 
@@ -36,7 +36,7 @@ const holders = prepared((db) =>
     .orderBy(sql`asked.place`),
 );
 
-export async function keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]> {
+async function keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]> {
   const asked = terms.map((term) => shelves.map((shelf) => tokensOf(shelf, ` ${term} `)).join(" "));
   return (await holders(db).all({ asked, limit })).map(({ keys }) => keys);
 }
@@ -50,7 +50,7 @@ const following = prepared((db) =>
     .limit(arg("limit")),
 );
 
-export async function keysAfter(
+async function keysAfter(
   db: Db,
   shelf: number,
   terms: string[],
@@ -60,3 +60,5 @@ export async function keysAfter(
   const tokens = terms.map((term) => tokensOf(shelf, ` ${term} `));
   return (await following(db).all({ tokens, after, limit })).map(({ key }) => key);
 }
+
+export const onPostgres = { addWords, removeWords, keysWith, keysAfter };

@@ -1,6 +1,6 @@
 import type { Db } from "../../store/db.ts";
-import * as fts5 from "./fts5.ts";
-import * as postings from "./postings.ts";
+import { onSqlite } from "./fts5.ts";
+import { onPostgres } from "./postings.ts";
 import type { Filed } from "./tokens.ts";
 
 /** Says which items hold a term. It is all of search that differs between the databases. */
@@ -14,4 +14,4 @@ interface WordIndex {
   keysAfter(db: Db, shelf: number, terms: string[], after: number, limit: number): Promise<number[]>;
 }
 
-export const wordIndex = ({ kind }: Db): WordIndex => (kind === "postgres" ? postings : fts5);
+export const wordIndex = ({ kind }: Db): WordIndex => (kind === "postgres" ? onPostgres : onSqlite);

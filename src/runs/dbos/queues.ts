@@ -67,7 +67,9 @@ export async function openQueues(url: string, log: Log): Promise<Queues> {
   return {
     async enqueue(on, { id, lane }) {
       // By itself DBOS orders a partition by when each transaction began, which is not always the order of commits.
-      const priority: number | undefined = lane ? (await on.query("SELECT nextval('lane_order')")).rows[0].nextval : undefined;
+      const priority: number | undefined = lane
+        ? (await on.query("SELECT nextval('lane_order')")).rows[0].nextval
+        : undefined;
       const leg = { workflowName: LEG, workflowID: `${newId()} ${id}`, appVersion: VERSION, priority };
       await client.enqueueInTransaction(
         on,

@@ -6,7 +6,7 @@ export const SCHEMA = "samovar";
 
 const { INT8, NUMERIC } = pg.types.builtins;
 
-export const configOf = (url: string): pg.ClientConfig => ({
+const configOf = (url: string): pg.ClientConfig => ({
   connectionString: url,
   fallback_application_name: "samovar",
   connectionTimeoutMillis: 10 * SECOND,
