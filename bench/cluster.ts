@@ -52,7 +52,8 @@ async function measure(url: string, workers: number, modelMs: number, rounds: nu
     for (const { room, people } of groups.slice(0, 40)) {
       await platform.polling();
       const began = performance.now();
-      await crew.ask(people[0], room, "@bot are you there?");
+      await platform.say(people[0], room, "@bot are you there?");
+      await crew.seen(room, "OK.");
       delays.push(model.requests.at(-1).at - began);
     }
 

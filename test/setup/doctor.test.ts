@@ -56,7 +56,7 @@ it("names everything that is wrong at once, each with its fix and none with a se
   writeFileSync(join(site.home, "samovar.yaml"), JSON.stringify({ mcpServers }));
 
   const wrong = { TELEGRAM_BOT_TOKEN: "7000001:AAWrongToken", OPENAI_API_KEY: "a-wrong-key", PATH: site.folder };
-  const { code, stdout, stderr } = await site.run("doctor", wrong);
+  const { code, stdout, stderr } = await site.run("doctor", { ...wrong, SAMOVAR_PORT: undefined });
   expect([code, stderr]).toEqual([1, ""]);
   for (const finding of [
     /FAIL {2}SAMOVAR_PORT cannot be "many".\n +Fix: Use a port/,

@@ -35,14 +35,13 @@ export async function setup(hide: Hide): Promise<void> {
     );
   }
   const session = new Session(hide);
-  if (session.env().DATABASE_URL) {
+  intro("Samovar set-up");
+  log.message(`Each answer is checked, and saved in ${session.file}. Ctrl-C stops at any time.`);
+  if ((await repair(session, generalPart)).databaseUrl) {
     throw new SetupError(
       "`samovar setup` sets up one machine, and DATABASE_URL is set. Run it without that and copy .env to each worker, or fill in a copy of .env.example and run `samovar doctor`.",
     );
   }
-  intro("Samovar set-up");
-  log.message(`Each answer is checked, and saved in ${session.file}. Ctrl-C stops at any time.`);
-  await repair(session, generalPart);
   // A folder that cannot be written should show before any key is pasted.
   session.save({});
   await setUpModel(session);
