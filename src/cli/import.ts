@@ -58,7 +58,7 @@ export async function importPath(
       redact,
       report,
       reader: TERMINAL_PERSON,
-      isShared: () => settings.databaseUrl !== undefined || botRunsIn(settings.home),
+      isShared: () => !settings.databaseUrl && botRunsIn(settings.home),
     }).finally(() => bar.stop());
     for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
     const stored = await knownChats(store.db, imported.chats);

@@ -5,9 +5,9 @@ import type { BadRecord, Entry, PastMessage } from "./past.ts";
 import { type Counts, noCounts, type Storing, storePast } from "./store.ts";
 
 /** A running bot waits while a batch is written, so one must stay well within its patience. */
-const BATCH = { messages: 8000, characters: 2_000_000 };
+const BATCH = { sqlite: { messages: 8000, characters: 2_000_000 }, postgres: { messages: 500, characters: 60_000 } };
 
-/** A waiting writer tries only ten times a second, and could miss the gap between two batches until it gave up. */
+/** A writer that waits for SQLite tries only ten times a second, and could miss the gap between two batches until it gave up. */
 const GIVE_WAY = 250;
 
 export interface Imported extends Counts {
@@ -27,6 +27,7 @@ interface Importing extends Omit<Storing, "now"> {
 
 /** Stores what a reader yields, a transaction at a time. Cut short, it is finished by running it again. */
 export async function importEntries(db: Db, entries: AsyncIterable<Entry>, importing: Importing): Promise<Imported> {
+  const most = BATCH[db.kind];
   const total = noCounts();
   const chats = new Set<ChatId>();
   const batch: PastMessage[] = [];
@@ -48,7 +49,7 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
     }
     read++;
     characters += entry.text.length;
-    if (batch.push(entry) < BATCH.messages && characters < BATCH.characters) continue;
+    if (batch.push(entry) < most.messages && characters < most.characters) continue;
     await commit();
     if (importing.isShared?.()) await importing.clock.sleep(GIVE_WAY);
   }

@@ -47,13 +47,7 @@ const following = prepared((db) =>
     .limit(arg("limit")),
 );
 
-async function keysAfter(
-  db: Db,
-  shelf: number,
-  terms: string[],
-  after: number,
-  limit: number,
-): Promise<number[]> {
+async function keysAfter(db: Db, shelf: number, terms: string[], after: number, limit: number): Promise<number[]> {
   const match = anyOf(terms.map((term) => tokensOf(shelf, ` ${term} `)));
   return (await following(db).all({ match, after, limit })).map(({ key }) => key);
 }

@@ -50,13 +50,7 @@ const following = prepared((db) =>
     .limit(arg("limit")),
 );
 
-async function keysAfter(
-  db: Db,
-  shelf: number,
-  terms: string[],
-  after: number,
-  limit: number,
-): Promise<number[]> {
+async function keysAfter(db: Db, shelf: number, terms: string[], after: number, limit: number): Promise<number[]> {
   const tokens = terms.map((term) => tokensOf(shelf, ` ${term} `));
   return (await following(db).all({ tokens, after, limit })).map(({ key }) => key);
 }
