@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
+import { ON_POSTGRES } from "../support/store.ts";
 import { explore } from "../support/world.ts";
 
 it.each([1, 2, 3, 4])(
   "lets no marked secret reach an audience that may not hear it (seed %i)",
-  { timeout: 90_000 },
+  { timeout: ON_POSTGRES ? 240_000 : 90_000 },
   async (seed) => {
     const { leaks, heard, shown } = await explore(seed, 90);
     expect(leaks).toEqual([]);
