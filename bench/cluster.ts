@@ -16,8 +16,8 @@ export default async function cluster(): Promise<(Figure | Finding)[]> {
   try {
     const run = (workers: number, modelMs: number, rounds: number) =>
       measure(newDatabase(server.url), workers, modelMs, rounds);
-    const slow = [await run(1, MODEL_MS, 2), await run(3, MODEL_MS, 4)];
-    const instant = [await run(1, 0, 6), await run(3, 0, 6)];
+    const slow = [await run(1, MODEL_MS, 1), await run(3, MODEL_MS, 3)];
+    const instant = [await run(1, 0, 3), await run(3, 0, 3)];
     const lineOf = ({ perSecond, lockShare }) =>
       `${perSecond.toFixed(1)} a second; writing lock held ${(100 * lockShare).toFixed(0)}%, ${((1000 * lockShare) / perSecond).toFixed(1)} ms for each`;
     return [
@@ -49,7 +49,7 @@ async function measure(url: string, workers: number, modelMs: number, rounds: nu
 
     // These also warm the code up.
     const delays = [];
-    for (const { room, people } of groups.slice(0, 40)) {
+    for (const { room, people } of groups.slice(0, 20)) {
       await platform.polling();
       const began = performance.now();
       await platform.say(people[0], room, "@bot are you there?");
@@ -77,7 +77,7 @@ async function measure(url: string, workers: number, modelMs: number, rounds: nu
     const bytes = ((await size()) - wasSize) / (rounds * CHATS);
 
     const talkBegan = performance.now();
-    for (let round = 0; round < 10; round++)
+    for (let round = 0; round < 3; round++)
       for (const { room, people } of groups)
         await platform.say(people[0], room, `The crate for dock ${round} came today`);
     await platform.acknowledged();
@@ -85,7 +85,7 @@ async function measure(url: string, workers: number, modelMs: number, rounds: nu
       perSecond: (rounds * CHATS) / seconds,
       lockShare: held.filter(Boolean).length / held.length,
       delayMs: median(delays),
-      talkPerSecond: (10 * CHATS * 1000) / (performance.now() - talkBegan),
+      talkPerSecond: (3 * CHATS * 1000) / (performance.now() - talkBegan),
       bytes,
     };
   } finally {
