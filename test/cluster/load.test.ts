@@ -14,7 +14,11 @@ it("answers 2,000 mentions in 100 chats through a kill and a restart of Postgres
   const { platform, model, ira, workers } = crew;
   const groups = await crew.groups(CHATS, 4);
   // A request to compact the talk, which has a schema, may end with an old question too.
-  const asked = ({ last, schema }) => (schema ? undefined : last)?.match(/question (\d+) of chat (\d+)\s*$/)?.slice(1).map(Number);
+  const asked = ({ last, schema }) =>
+    (schema ? undefined : last)
+      ?.match(/question (\d+) of chat (\d+)\s*$/)
+      ?.slice(1)
+      .map(Number);
   model.on(asked, (request) => `Answer ${asked(request)[0]}`);
 
   // Greta spends from many chats at once, and is billed the most that a provider could.
@@ -52,7 +56,9 @@ it("answers 2,000 mentions in 100 chats through a kill and a restart of Postgres
   await crew.until(() => new Set(bells()).size === REMINDERS, "the reminders", 120_000);
   const count = (rows) => crew.query(`select count(*) as n from ${rows}`)[0].n;
   // Greta has asked faster than the answers came, so her last questions are let through two seconds apart.
-  await expect.poll(() => crew.query("select id from runs where status = 'active'"), { timeout: 120_000, interval: 500 }).toEqual([]);
+  await expect
+    .poll(() => crew.query("select id from runs where status = 'active'"), { timeout: 120_000, interval: 500 })
+    .toEqual([]);
   await expect.poll(() => count("replies where status <> 'sent'")).toBe(0);
 
   // The failures were real: runs were adopted, and both of the others stopped once and came back.
