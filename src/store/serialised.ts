@@ -49,7 +49,8 @@ export function serialised(sqlite: Sqlite.Database): Store {
   const statements = new Map<string, Sqlite.Statement>();
   const statement = (text: string): Sqlite.Statement => {
     if (statements.size > MOST_CACHED_STATEMENTS) statements.clear();
-    const compiled = statements.get(text) ?? sqlite.prepare(text);
+    // SQLite compiles a statement anew each time that a bare `limit ?` is bound.
+    const compiled = statements.get(text) ?? sqlite.prepare(text.replaceAll("limit ?", "limit +?"));
     statements.set(text, compiled);
     return compiled;
   };
