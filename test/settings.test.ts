@@ -87,6 +87,10 @@ describe(".env", () => {
     expect(read({ ".env": readFileSync(new URL("../.env.example", import.meta.url)) })).toEqual(read({}));
   });
 
+  it("leaves alone another program's variable whose name begins like ours", () => {
+    expect(read({ ".env": "DATABASE_URL_TEST=postgres://localhost/test" })).toEqual(read({}));
+  });
+
   it.each(["TELEGRAM_BOT_TOKEN 7:AAToken", "TELEGRAM_BOT_TOKEN＝7:AAToken", "set TELEGRAM_BOT_TOKEN=7:AAToken"])(
     "does not skip the line %s in silence",
     (line) => {

@@ -115,8 +115,7 @@ export async function startBot(
     tick: ticker.tick,
     async stop() {
       stopping.abort();
-      await ticker.stop();
-      await within(clock, GRACE.listening, Promise.allSettled([listening]));
+      await within(clock, GRACE.listening, Promise.allSettled([ticker.stop(), listening]));
       http.close();
       await runs.stop(GRACE.runs);
       await Promise.all([outbox.sender.stop(GRACE.sending), within(clock, GRACE.sending, gateway.mcp.close())]);

@@ -57,7 +57,7 @@ const OWN_NAMES =
     .split(" ")
     .map((name) => `SAMOVAR_${name}`);
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
-const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+|DATABASE_URL)/i;
+const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+|DATABASE_URL\b)/i;
 
 function readText(file: string): string {
   try {

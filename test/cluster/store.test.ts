@@ -98,7 +98,7 @@ it("gives a duty to one worker, and lets one that has lost its lock write nothin
   await adopt();
   expect(remains).toEqual([]);
 
-  psql(url, `select pg_terminate_backend(${first.writer.processID}, 5000)`);
+  psql(url, `select pg_terminate_backend(${await first.withWriter(async ({ processID }) => processID)}, 5000)`);
   await expect(writeValue(first.db, "n", "1")).rejects.toThrow();
   expect((await first.lost).message).toContain("so this process stops");
   await expect(writeValue(first.db, "n", "1")).rejects.toThrow();

@@ -8,6 +8,7 @@ import { runSandboxed } from "../../src/tools/workspace/sandbox.ts";
 import { sharedWorkspaces } from "../../src/tools/workspace/shared.ts";
 import { testClock } from "../support/clock.ts";
 import { hasSandbox } from "../support/sandbox.ts";
+import { writeFiles } from "../support/skills.ts";
 import { tempFolder, tempPostgres } from "../support/store.ts";
 
 async function twoWorkers(homes = [tempFolder(), tempFolder()]) {
@@ -69,6 +70,16 @@ it("removes a workspace and its copies from every worker's disk", async () => {
   await there.remove("run");
   await expect.poll(here.onDisk).toHaveLength(1);
   expect([await pathsIn(here.open("run review")), await pathsIn(here.open("other"))]).toEqual([[], ["a.md"]]);
+});
+
+it.each(["here", "there"])("keeps nothing of files that were being stored when it was removed %s", async (where) => {
+  const workers = await twoWorkers();
+  const workspace = workers.here.open("run");
+  writeFiles(await workspace.folder(), Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`${n}.md`, "text"])));
+  const keeping = workspace.keep();
+  await expect.poll(() => workers.there.exists("run"), { interval: 1 }).toBe(true);
+  await Promise.all([workers[where].remove("run"), keeping]);
+  await expect.poll(() => workers.there.exists("run")).toBe(false);
 });
 
 it("drops idle copies and a dead worker's, and at last the workspace itself", async () => {

@@ -28,6 +28,7 @@ export class DbosEngine extends JournalEngine implements Engine {
     this.#letBegin = resolve;
   });
   #abandoned = false;
+  #adopting: Promise<void> | undefined;
   #idling: Promise<void> | undefined;
   #stopped: Promise<void> | undefined;
 
@@ -64,7 +65,15 @@ export class DbosEngine extends JournalEngine implements Engine {
   }
 
   /** Puts the legs of dead workers back in their queues. DBOS does not do that by itself. */
-  async adopt(): Promise<void> {
+  adopt(): Promise<void> {
+    // One at a time: an advisory lock does not keep out its own holder, and a leg must not be queued twice.
+    this.#adopting ??= this.#adopt().finally(() => {
+      this.#adopting = undefined;
+    });
+    return this.#adopting;
+  }
+
+  async #adopt(): Promise<void> {
     for (const worker of new Set((await this.#queues.taken()).map((leg) => leg.worker))) {
       await this.#store.peers.ifDead(worker, async () => {
         // Listed again, since another worker may have adopted them before this one had the lock.
@@ -95,7 +104,7 @@ export class DbosEngine extends JournalEngine implements Engine {
   }
 
   protected dispatch(_tx: Db, run: journal.RunRow): Promise<void> {
-    return this.#queues.enqueue(this.#store.writer, run);
+    return this.#store.withWriter((writer) => this.#queues.enqueue(writer, run));
   }
 
   protected release({ id }: journal.RunRow): void {

@@ -1,6 +1,6 @@
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { RemoteCallback } from "drizzle-orm/sqlite-proxy";
-import type pg from "pg";
+import pg from "pg";
 import { MINUTE } from "../../core/clock.ts";
 import type { SetupError } from "../../core/errors.ts";
 import { type Db, type Outage, queriesThrough } from "../db.ts";
@@ -19,8 +19,8 @@ const MOST_PREPARED = 500;
 export interface PostgresStore {
   db: Db;
   peers: Peers;
-  /** The connection on which `db`'s transactions run. Use it only inside one. */
-  writer: pg.Client;
+  /** Lends the connection on which `db`'s transactions run. Use it only inside one. */
+  withWriter<T>(work: (writer: pg.Client) => Promise<T>): Promise<T>;
   /** Resolves if this process loses its lock. It can then write nothing more, and must end. */
   lost: Promise<SetupError>;
   /** Joins the workers, or keeps them all out. False if whoever is there already stands in the way. */
@@ -116,7 +116,11 @@ export async function openPostgres(url: string): Promise<PostgresStore> {
   return {
     db,
     peers: await peersOf(session, pool),
-    writer: session.client,
+    withWriter: (work) =>
+      work(session.client).catch((error) => {
+        // Any other error is the borrower's own. A broken connection ends the session by itself.
+        throw error instanceof pg.DatabaseError && isFault(error) ? session.lose(error) : error;
+      }),
     lost: session.lost,
     serve: async (how) =>
       (await session.query(`SELECT pg_try_advisory_lock${how === "alone" ? "" : "_shared"}(${SERVING})`))[0]?.[0] ===

@@ -51,11 +51,19 @@ export function sharedWorkspaces(
       return copies.remove(id);
     });
 
+  /** Files that were still being stored from here when a workspace was removed must not bring it back. */
+  async function dropRemains(id: string): Promise<void> {
+    await dropCopy(id);
+    if (id === familyOf(id)) await db.delete(files).where(eq(files.family, id));
+  }
+
   peers.hear("workspace", (news) => {
     const [from, id] = [news.slice(0, news.indexOf(" ")), news.slice(news.indexOf(" ") + 1)];
     // A copy with a space in its name is made anew at once, perhaps here, and is brought up to date when it is used.
     if (Number(from) !== peers.self && families.has(id))
-      dropCopy(id).catch((error) => log.warn({ error: messageOf(error) }, "A workspace's copy could not be deleted"));
+      dropRemains(id).catch((error) =>
+        log.warn({ error: messageOf(error) }, "A workspace's copy could not be deleted"),
+      );
   });
 
   return {
@@ -89,7 +97,7 @@ export function sharedWorkspaces(
         await tx.delete(files).where(id === familyOf(id) ? eq(files.family, id) : rowsOf(id));
         await peers.tell("workspace", `${peers.self} ${id}`, tx);
       });
-      if (families.has(familyOf(id))) await dropCopy(id);
+      if (families.has(familyOf(id))) await dropRemains(id);
     },
     async sweep(olderThan) {
       const old = db
