@@ -9,8 +9,6 @@ export default defineConfig({
     maxWorkers: 3,
     // No test mocks a module, so files can share what a worker has imported.
     isolate: false,
-    // The slow files install packages and drive a browser, and would starve each other.
-    fileParallelism: !process.env.SLOW,
     testTimeout: 30_000,
     hookTimeout: 30_000,
     expect: { poll: { timeout: 10_000, interval: 10 } },

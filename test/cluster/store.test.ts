@@ -112,7 +112,8 @@ it("gives a duty to one worker, and lets one that has lost its lock write nothin
 
 it("goes on reading when only a reading connection breaks", async () => {
   const url = tempPostgres();
-  const { db, writer } = await open(url);
+  const { db, withWriter } = await open(url);
+  const writer = await withWriter(async (client) => client);
   await writeValue(db, "n", "1");
   await readValue(db, "n");
   const others = `datname = current_database() and pid not in (pg_backend_pid(), ${writer.processID}) and usename = 'bot'`;

@@ -20,6 +20,8 @@ export async function search(imap: ImapFlow, query: Parameters<ImapFlow["search"
 
 /** The UID after which the mail since `time` begins. IMAP compares whole days. */
 export async function lastBefore(imap: ImapFlow, time: number): Promise<number> {
+  // Asked first, or a mail that came between the two searches would be passed over.
+  const newest = (await search(imap, { uid: "*" })).at(-1) ?? 0;
   const [first] = await search(imap, { since: new Date(time) });
-  return first ? first - 1 : ((await search(imap, { uid: "*" })).at(-1) ?? 0);
+  return first ? first - 1 : newest;
 }
