@@ -138,3 +138,6 @@ export const placeFile = (folder: string, path: string, content: string | Uint8A
 
 export const removeFile = (folder: string, path: string): Promise<void> =>
   atFile(folder, path, "refuse", (parent, name) => unlink(`${parent}/${name}`).catch(ignoreGone));
+
+/** A write that is under way, or that a kill has cut short. */
+export const isDraft = (path: string): boolean => /(^|\/)\.[\da-f-]{36}\.tmp$/.test(path);

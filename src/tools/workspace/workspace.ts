@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat, mkdir, readdir, rmdir, unlink, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { readBytes, readText, writeWhole } from "./files.ts";
+import { isDraft, readBytes, readText, writeWhole } from "./files.ts";
 import { WORKSPACE_LIMITS, type WorkspaceLimits } from "./limits.ts";
 import { ignoreGone, walk } from "./tree.ts";
 
@@ -66,7 +66,10 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
         bytes: async (path) => readBytes(await folder(), path, limits),
         async list() {
           const files: { path: string; bytes: number }[] = [];
-          await walk(await folder(), ({ path, stats }) => stats.isFile() && files.push({ path, bytes: stats.size }));
+          await walk(
+            await folder(),
+            ({ path, stats }) => stats.isFile() && !isDraft(path) && files.push({ path, bytes: stats.size }),
+          );
           return files.sort((a, b) => (a.path < b.path ? -1 : 1));
         },
       };
