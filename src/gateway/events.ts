@@ -1,5 +1,5 @@
 import { and, count, eq, gt, inArray } from "drizzle-orm";
-import type { Event, Message } from "../core/event.ts";
+import type { Event } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import type { WakeReason } from "../core/wake.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
@@ -19,6 +19,13 @@ const insert = prepared((db) =>
   db.insert(events).values(args("id", "key", "type", "chat", "thread", "post", "person", "reason", "receivedAt")),
 );
 
+/** A task is found again by the event that started it. */
+function placeOf(event: Event): { thread?: string; post?: string } {
+  if (event.type === "message") return { thread: event.thread ?? event.opens, post: event.post };
+  if (event.type === "task" && event.order.to === "start") return { thread: event.thread, post: event.task };
+  return {};
+}
+
 export async function recordEvent(
   db: Db,
   id: string,
@@ -26,19 +33,14 @@ export async function recordEvent(
   receivedAt: number,
   reason?: WakeReason,
 ): Promise<void> {
-  const message: Pick<Message, "thread" | "opens" | "post"> | undefined =
-    event.type === "message"
-      ? event
-      : event.type === "task" && event.order.to === "start"
-        ? { thread: event.thread, post: event.task }
-        : undefined;
+  const { thread = "", post = null } = placeOf(event);
   await insert(db).run({
     id,
     key: event.key,
     type: event.type,
     chat: event.chat.id,
-    thread: message?.thread ?? message?.opens ?? "",
-    post: message?.post ?? null,
+    thread,
+    post,
     person: "author" in event ? event.author.id : null,
     reason: reason ?? null,
     receivedAt,

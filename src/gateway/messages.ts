@@ -29,7 +29,7 @@ import { type Route, routeOf, withMention } from "./route.ts";
 import { addressedBy, wakeFor } from "./wake.ts";
 import { startWelcome } from "./welcome.ts";
 
-const LONGEST_TEXT = 40_000;
+export const LONGEST_TEXT = 40_000;
 const LATE_AFTER = 30 * MINUTE;
 
 /** A message's way through intake: access, waking, storing, and the start of its turn. */

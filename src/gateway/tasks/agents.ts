@@ -1,9 +1,9 @@
 import { and, eq, inArray, notInArray } from "drizzle-orm";
 import type { Amount } from "../../core/budget.ts";
 import type { ChatId, PersonId } from "../../core/ids.ts";
+import { setLimit } from "../../model/budget/accounts.ts";
 import { enableChat, findChat, findPerson, notePerson, updateChat } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
-import { limits } from "../../store/schema/budgets.ts";
 import { chats, people } from "../../store/schema/people.ts";
 
 /** Another program that may hand us tasks. */
@@ -36,10 +36,6 @@ export const enrolAgents = (db: Db, agents: Agent[], now: number): Promise<void>
       await updateChat(tx, chat, { kind: team ? "private" : "guest", admin: id });
       const amount = { tokens: budget?.tokens ?? null, micros: budget?.micros ?? null };
       // The chat's budget also covers background work, which counts against no person.
-      for (const limit of budget ? [`person ${id}`, `chat ${chat}`] : [])
-        await tx
-          .insert(limits)
-          .values({ name: limit, ...amount })
-          .onConflictDoUpdate({ target: limits.name, set: amount });
+      for (const limit of budget ? [`person ${id}`, `chat ${chat}`] : []) await setLimit(tx, limit, amount);
     }
   });

@@ -5,26 +5,24 @@ import type { Message, TaskEvent } from "../../core/event.ts";
 import { eventAt, storeMessage } from "../../memory/history.ts";
 import type { Desk } from "../../people/call.ts";
 import { findChat, findPerson } from "../../people/directory.ts";
+import type { Db } from "../../store/db.ts";
 import { recordEvent } from "../events.ts";
+import { LONGEST_TEXT } from "../messages.ts";
 import { startTurn } from "../start-turn.ts";
 import { runsOf } from "./view.ts";
 
 const MOST_UNFINISHED = 10;
-const LONGEST_TEXT = 40_000;
 
 /** Intake for an agent's orders. They are never routed, so no words of an agent's can be a command. */
 export async function takeTask(services: Services, { tx, now }: Desk, id: string, event: TaskEvent): Promise<void> {
   const { runs } = services;
-  const { key, time, author, task, thread, order } = event;
+  const { key, time, author, thread, order } = event;
   const chat = await findChat(tx, event.chat.id);
   if (chat?.status !== "enabled" || (await findPerson(tx, author.id))?.role === "blocked")
     throw new NotAdmitted("An admin has blocked this caller.");
   await recordEvent(tx, id, event, now, "skill");
-  const unfinished = await runs.unfinished({ chat: chat.id }, tx);
-  const start = await eventAt(tx, { chat: chat.id, post: task });
-  const own = start ? (await runsOf(tx, start.id)).map((run) => run.id) : [];
   if (order.to === "cancel") {
-    for (const run of own) await runs.cancel(run, tx);
+    for (const run of await runIdsOf(tx, event)) await runs.cancel(run, tx);
     return;
   }
 
@@ -39,10 +37,12 @@ export async function takeTask(services: Services, { tx, now }: Desk, id: string
   await storeMessage(tx, id, message, true, now);
   const origin = { event: id, chat: chat.id, thread, person: author.id };
   if (order.to === "answer") {
-    if (await respond(services, { tx, origin, chat }, own.at(-1) ?? "", { text: order.text })) return;
+    const run = (await runIdsOf(tx, event)).at(-1) ?? "";
+    if (await respond(services, { tx, origin, chat }, run, { text: order.text })) return;
     throw new NotAdmitted("This task is not waiting for an answer.");
   }
 
+  const unfinished = await runs.unfinished({ chat: chat.id }, tx);
   const underWay = new Set(
     unfinished
       .filter((run) => run.origin.skill && !run.origin.background && run.name !== "session")
@@ -52,4 +52,9 @@ export async function takeTask(services: Services, { tx, now }: Desk, id: string
     throw new NotAdmitted(`A caller may have ${MOST_UNFINISHED} unfinished tasks. Wait for one, or cancel it.`);
   const route = { to: "skill", name: order.skill, input: order.text } as const;
   await startTurn(services, tx, `turn ${id}`, { message, route, by: "skill" }, origin);
+}
+
+async function runIdsOf(tx: Db, { chat, task }: TaskEvent): Promise<string[]> {
+  const start = await eventAt(tx, { chat: chat.id, post: task });
+  return start ? (await runsOf(tx, start.id)).map(({ id }) => id) : [];
 }

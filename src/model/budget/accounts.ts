@@ -124,3 +124,11 @@ export async function raise(db: Db, name: string): Promise<void> {
     .values({ name, tokens: 0, micros: 0, raises: 1 })
     .onConflictDoUpdate({ target: accounts.name, set: { raises: sql`${accounts.raises} + 1` } });
 }
+
+/** A unit that is left out stays as it was, and a null one goes back to the general limit. */
+export async function setLimit(db: Db, name: string, amount: Omit<typeof limits.$inferInsert, "name">): Promise<void> {
+  await db
+    .insert(limits)
+    .values({ name, ...amount })
+    .onConflictDoUpdate({ target: limits.name, set: amount });
+}

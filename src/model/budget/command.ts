@@ -7,7 +7,7 @@ import type { Call, Command } from "../../people/call.ts";
 import { findChat, findPerson, isAdmin, isOwner } from "../../people/directory.ts";
 import { groupsCalled, peopleCalled } from "../../people/lookup.ts";
 import { limits } from "../../store/schema/budgets.ts";
-import { accountsOf } from "./accounts.ts";
+import { accountsOf, setLimit } from "./accounts.ts";
 import { amountOf } from "./amounts.ts";
 import { type BudgetSettings, CEILING_VARIABLES } from "./settings.ts";
 
@@ -66,11 +66,7 @@ export function budgetCommand(settings: BudgetSettings): Command {
       );
       if (capped) return words.budget.capped(CEILING_VARIABLES[capped]);
       if (typed === "default") await tx.delete(limits).where(eq(limits.name, name));
-      else
-        await tx
-          .insert(limits)
-          .values({ name, ...amount })
-          .onConflictDoUpdate({ target: limits.name, set: amount });
+      else await setLimit(tx, name, amount);
       return show(call);
     },
   };
