@@ -105,7 +105,7 @@ function resultsFile(): string {
 /** For each question, its askings by the side favoured. Those that an earlier run finished are not asked again. */
 export async function askAll(questions: Question[]): Promise<Asking[][]> {
   if (!settings.OPENAI_BASE_URL || !settings.SAMOVAR_MODEL) {
-    throw new Error("This needs a real model. Set OPENAI_BASE_URL and SAMOVAR_MODEL: see docs/roundtable-measured.md.");
+    throw new Error("This needs a real model. Set OPENAI_BASE_URL and SAMOVAR_MODEL: see docs/roundtable.md.");
   }
   const file = resultsFile();
   console.log(`  Answers are kept in ${file}. Delete it to start again.`);
