@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import OpenAI from "openai";
 import { z } from "zod";
-import { parseJson } from "../../src/model/json.ts";
+import { parseJson } from "../../src/core/json.ts";
 import type { Minutes } from "../../src/workflows/roundtable/minutes.ts";
 import { openStage } from "./stage.ts";
 import { messageFor, type Question } from "./two-sided.ts";

@@ -1,3 +1,4 @@
+import { MIB } from "../core/bytes.ts";
 import { Failure, messageOf } from "../core/errors.ts";
 import type { Attachment } from "../core/event.ts";
 import { channelOf } from "../core/ids.ts";
@@ -10,7 +11,6 @@ import type { Services } from "./services.ts";
 
 export const MOST_ATTACHMENTS = 10;
 const MEGABYTES = { image: 10, voice: 20, pdf: 20, text: 5 };
-const MEGABYTE = 1024 * 1024;
 
 const IMAGE_TYPES = /^image\/(jpeg|png|gif|webp)$/;
 const TEXT_TYPES = /^text\/|[/+](json|xml|yaml|x-yaml|javascript|typescript|x-sh|sql|toml|csv)$/;
@@ -34,7 +34,7 @@ function formatOf({ kind, name, mime = "" }: Attachment): keyof typeof MEGABYTES
 export function download({ channels }: Services, step: Step, attachment: Attachment): Promise<Uint8Array> {
   const channel = channels.get(channelOf(step.origin.chat));
   if (!channel) return Promise.reject(new Error("Its channel is not running."));
-  return channel.download(attachment, MEGABYTES[formatOf(attachment) ?? "text"] * MEGABYTE, step.signal);
+  return channel.download(attachment, MEGABYTES[formatOf(attachment) ?? "text"] * MIB, step.signal);
 }
 
 /** Turns an attachment into what a model can take, in at most `tokens`. What cannot be read is refused before downloading. */
@@ -50,7 +50,7 @@ export async function readAttachment(
   const refused = (remark: Text): Reading => ({ as: "unread", remark });
   const format = formatOf(attachment);
   if (!format) return refused(unread.format(name));
-  if (bytes > MEGABYTES[format] * MEGABYTE) return refused(unread.tooBig(name, MEGABYTES[format]));
+  if (bytes > MEGABYTES[format] * MIB) return refused(unread.tooBig(name, MEGABYTES[format]));
   if ((format === "image" || format === "voice") && !services.model.takes(format)) {
     return refused(words.trouble({ kind: "unsupported", input: format }));
   }

@@ -1,6 +1,8 @@
+import { idsOf } from "../core/lists.ts";
 import { lines, md, paragraphs } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
-import { citationOf, glimpse, shakyAmong, withCaveat } from "../memory/citation.ts";
+import { glimpse } from "../core/text.ts";
+import { citationOf, shakyAmong, withCaveat } from "../memory/citation.ts";
 import type { Evidence } from "../memory/evidence.ts";
 import { refOf } from "../memory/refs.ts";
 import { noteUse } from "../memory/temperature.ts";
@@ -96,11 +98,7 @@ export async function withSources(
     );
   }
   const disputing = new Set(used.flatMap(({ against, authorName }) => (against?.length ? authorName : [])));
-  await noteUse(
-    tx,
-    used.map(({ id }) => id),
-    services.clock.now(),
-  );
+  await noteUse(tx, idsOf(used), services.clock.now());
   const page = paragraphs(reply, disputing.size > 1 && scene.words.recall.disputed([...disputing]), lines(...listed));
   return withCaveat({ ...reply, ...page }, shakyAmong(used), scene.words);
 }

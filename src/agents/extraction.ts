@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isQuestion, statesSomething } from "../core/small-talk.ts";
 import type { Source } from "../core/source.ts";
-import { clip, estimateTokens } from "../core/text.ts";
+import { clip, estimateTokens, glimpse, oneLine } from "../core/text.ts";
 import { endOfDay } from "../core/time.ts";
 import { addFact, type Fact, factsAmong, KINDS, type Writing } from "../memory/facts/facts.ts";
 import { isQuoted, LONGEST_FACT, overlap, refusalOf, repeats } from "../memory/facts/gate.ts";
@@ -142,8 +142,8 @@ async function admit(
 ): Promise<string | undefined> {
   const { tx, now, timeZone } = writing;
   const { quote, kind, confidence, relation } = candidate;
-  const text = candidate.text.replaceAll(/\s+/g, " ").trim();
-  const subject = clip(candidate.subject.replaceAll(/\s+/g, " ").trim(), 60);
+  const text = oneLine(candidate.text);
+  const subject = glimpse(candidate.subject, 60);
   if (!isQuoted(quote, said.text) || overlap(text, quote) === 0 || !said.author) return "not what was said";
   const refusal = refusalOf(quote) === "secret" ? "secret" : isQuestion(quote) ? "question" : refusalOf(text);
   if (refusal) return refusal;

@@ -1,4 +1,5 @@
 import { type ZodType, z } from "zod";
+import { isRecord } from "../core/json.ts";
 import { fold } from "../core/text.ts";
 import { parseTyped } from "../core/yaml.ts";
 
@@ -25,9 +26,6 @@ export interface MarkdownFile {
   at(path: PropertyKey[], message: string): Problem;
 }
 
-export const isMapping = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export const lowerKeys = (mapping: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(mapping).map(([key, value]) => [fold(key), value]));
 
@@ -49,7 +47,7 @@ export function takeApart(whole: string): MarkdownFile {
     : "";
   const { value, slip, lineOf, cutShort = [] } = parseTyped(yaml);
   if (slip) throw new FileError([{ line: first + 1 + slip.line, message: `This is not valid YAML: ${slip.message}.` }]);
-  if (value !== null && !isMapping(value))
+  if (value !== null && !isRecord(value))
     throw new FileError([{ line: first + 2, message: "The front matter must be lines of key: value." }]);
   const bodyAt = Math.max(
     last + 1,

@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, lte } from "drizzle-orm";
 import type { Services } from "../agents/services.ts";
 import { DAY } from "../core/clock.ts";
+import { idsOf } from "../core/lists.ts";
 import { paragraphs } from "../core/markdown/write.ts";
 import { dayOf, wallAt } from "../core/time.ts";
 import { answerId } from "../memory/history.ts";
@@ -63,12 +64,7 @@ async function tell(services: Services, step: Step, id: string): Promise<void> {
     await tx
       .update(notices)
       .set({ announced: true })
-      .where(
-        inArray(
-          notices.id,
-          fresh.map((notice) => notice.id),
-        ),
-      );
+      .where(inArray(notices.id, idsOf(fresh)));
     const event = `${step.origin.event} ${id}`;
     await recordSources(tx, answerId(event), fresh, clock.now());
     const shown = fresh.slice(0, MOST_LISTED);

@@ -29,7 +29,7 @@ export async function forgetAgain(
   for (const entry of entries) {
     if (await readValue(db, markOf(entry))) continue;
     await db.atomically(async (tx) => {
-      const seeds = { ids: await idsOf(tx, entry), since: 0 };
+      const seeds = { ids: await itemsOf(tx, entry), since: 0 };
       const gone = await erase({ tx, now: clock.now(), timeZone }, runs, seeds, entry);
       for (const session of gone.sessions) await closeSoon(services, tx, session, entry.event);
       // Also of messages that came after the backup, which an import or a fetch could bring back.
@@ -42,7 +42,7 @@ export async function forgetAgain(
 }
 
 /** What a person has is looked up afresh: the backup may hold things that were gone by the time they asked. */
-async function idsOf(tx: Db, { what, time }: Forgotten): Promise<string[]> {
+async function itemsOf(tx: Db, { what, time }: Forgotten): Promise<string[]> {
   if ("ids" in what) return what.ids;
   for (const id of what.accounts) await updatePerson(tx, id, { forgottenAt: time });
   return everythingOf(tx, what.accounts);

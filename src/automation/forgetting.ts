@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, like, lt } from "drizzle-orm";
 import type { Equipped } from "../agents/loop/toolbox.ts";
 import { DAY, MINUTE } from "../core/clock.ts";
+import { idsOf } from "../core/lists.ts";
 import { type Seeds, seedsOf } from "../memory/control/doomed.ts";
 import { erase, eraseRecords, type Forgetting } from "../memory/control/erase.ts";
 import { unindexItems } from "../memory/search/indexing.ts";
@@ -110,7 +111,6 @@ export const retain =
 /** False once there is nothing left to delete. */
 function deleteOld({ db, runs }: Equipped, run: Run, chat: string, before: number): Promise<boolean> {
   return db.atomically(async (tx) => {
-    const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
     const said = idsOf(
       await tx
         .select({ id: messages.id })

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
 import { SECOND } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
+import { TERMINAL } from "../core/ids.ts";
 import { LINK_MINUTES, newLink } from "../dashboard/sign-in.ts";
 import { findPerson, notePerson } from "../people/directory.ts";
 import { addressOf } from "../store/listening.ts";
 import { databaseIn, openSqlite } from "../store/sqlite.ts";
 import { examineEither, openBeside } from "./folder.ts";
 import type { Settings } from "./settings.ts";
-
-const TERMINAL = "terminal:you";
 
 /** `samovar dashboard`. The link signs in as the terminal's operator: an owner, who is in nobody's private chat. */
 export async function printLink(settings: Settings, name: string): Promise<void> {

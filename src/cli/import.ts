@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import { systemClock as clock } from "../core/clock.ts";
+import { codeOf } from "../core/errors.ts";
+import { TERMINAL } from "../core/ids.ts";
 import { redactor } from "../core/redact.ts";
 import type { DateHabits } from "../memory/import/dates.ts";
 import { openExport } from "../memory/import/formats.ts";
@@ -13,7 +15,6 @@ import { openBeside } from "./folder.ts";
 import { offerDistilling } from "./offer.ts";
 import type { Settings } from "./settings.ts";
 
-const TERMINAL_PERSON = "terminal:you";
 /** A file that is wrong throughout would bury the summary. */
 const MOST_REPORTED = 100;
 const MOST_NAMED = 3;
@@ -57,7 +58,7 @@ export async function importPath(
       clock,
       redact,
       report,
-      reader: TERMINAL_PERSON,
+      reader: TERMINAL,
       isShared: () => !settings.databaseUrl && botRunsIn(settings.home),
     }).finally(() => bar.stop());
     for (const line of [...summaryOf(found.format, imported), ...remarks]) console.log(line);
@@ -79,7 +80,7 @@ function botRunsIn(home: string): boolean {
     const pid = Number(readFileSync(join(home, "samovar.pid"), "utf8"));
     return pid > 0 && process.kill(pid, 0);
   } catch (error) {
-    return error instanceof Error && "code" in error && error.code === "EPERM";
+    return codeOf(error) === "EPERM";
   }
 }
 

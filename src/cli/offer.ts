@@ -1,4 +1,5 @@
 import { dollarsText, tokensText } from "../core/budget.ts";
+import { TERMINAL } from "../core/ids.ts";
 import { leaveNotice } from "../memory/notices.ts";
 import { pricer } from "../model/budget/prices.ts";
 import { digestOf } from "../outbox/buttons.ts";
@@ -16,7 +17,7 @@ export async function offerDistilling(db: Db, chatIds: string[], settings: Setti
 
   const voices = new Voices(new Map(), settings.defaults);
   const ids = chats.map(({ id }) => id);
-  for (const person of new Set([...(await owners(db)).map(({ id }) => id), ...settings.owners, "terminal:you"])) {
+  for (const person of new Set([...(await owners(db)).map(({ id }) => id), ...settings.owners, TERMINAL])) {
     const content = distilOffer((await voices.in(db, person)).words, backlog, ids);
     await leaveNotice(db, { person, about: `distil ${digestOf(ids)}`, content, time: Date.now() });
   }

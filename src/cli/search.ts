@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { systemClock as clock } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
+import { TERMINAL } from "../core/ids.ts";
 import { redactor } from "../core/redact.ts";
 import { stamp } from "../core/time.ts";
 import { type Hit, recall } from "../memory/search/recall.ts";
@@ -28,7 +29,7 @@ export async function search(settings: Settings, query: string | undefined, opti
   const { db, close } = await openBeside(settings, { hurried: true });
   try {
     const chat = options.chat === undefined ? undefined : await chatCalled(db, options.chat);
-    const vectorOf = settings.model.embedding && (await embedder(settings, db, chat?.id ?? "terminal:you"));
+    const vectorOf = settings.model.embedding && (await embedder(settings, db, chat?.id ?? TERMINAL));
     const queries =
       query === undefined ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY }) : [query];
     for await (const line of queries) {
@@ -67,7 +68,7 @@ async function embedder(settings: Settings, db: Db, chat: string) {
   const model = openAiModel(settings.model, { db, clock, budget, redact, alarm: async () => {}, besideBot: true });
   return (query: string): Promise<Float32Array | undefined> => {
     const id = newId();
-    const origin = { event: id, chat, person: "terminal:you" };
+    const origin = { event: id, chat, person: TERMINAL };
     const step = {
       key: id,
       run: { id, name: "search" },

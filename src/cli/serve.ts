@@ -6,11 +6,12 @@ import type { DestinationStream } from "pino";
 import { terminalChannel } from "../channels/terminal/index.ts";
 import { type Channel, speaks } from "../core/channel.ts";
 import { systemClock as clock } from "../core/clock.ts";
+import type { Env } from "../core/env.ts";
 import { PRIVATE } from "../core/files.ts";
 import { type Bot, startBot } from "./bot.ts";
 import { platformChannels } from "./channels.ts";
 import { createLog } from "./log.ts";
-import type { Env, Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 
 const WELCOME = "This is Samovar's terminal chat. /help shows what it does, and /quit leaves.";
 const NO_MODEL =

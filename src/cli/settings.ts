@@ -6,9 +6,11 @@ import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import type { OperatorHook } from "../automation/operator-hooks.ts";
 import { hooksFile } from "../automation/operator-hooks.ts";
+import type { Env } from "../core/env.ts";
+import { readVariable } from "../core/env.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { PersonId } from "../core/ids.ts";
-import { fold } from "../core/text.ts";
+import { fold, isWebAddress } from "../core/text.ts";
 import { timeZoneOf } from "../core/time.ts";
 import { languageOf } from "../core/words/catalogue.ts";
 import { parseTyped } from "../core/yaml.ts";
@@ -18,8 +20,6 @@ import type { Defaults } from "../people/voices.ts";
 import { type McpSettings, mcpFile, readMcpSettings } from "../tools/mcp/settings.ts";
 import { readWebSettings, type WebSettings, webFile } from "../tools/web/settings.ts";
 import { readWaysIn, secretsOf, type WaysIn, waysInFile } from "./ways-in.ts";
-
-export type Env = Record<string, string | undefined>;
 
 export interface Settings extends WaysIn {
   home: string;
@@ -105,36 +105,31 @@ export function readSettings(env: Env): Settings {
     env.SAMOVAR_METRICS_TOKEN,
   ];
 
-  function parsed<T>(name: string, parse: (typed: string) => T | undefined, fix: string): T | undefined {
-    const typed = env[name];
-    const value = typed === undefined ? undefined : parse(typed);
-    if (typed !== undefined && value === undefined) throw new SetupError(`${name} cannot be "${typed}". ${fix}`);
-    return value;
-  }
   function url(name: string): string | undefined {
     const typed = env[name];
-    if (typed === undefined || (/^https?:\/\//i.test(typed) && URL.canParse(typed))) return typed;
+    if (typed === undefined || isWebAddress(typed)) return typed;
     // Not quoted: it may hold a token.
     throw new SetupError(`${name} is not an http or https address. Correct it, or leave it unset.`);
   }
 
   const timeZone =
-    parsed("SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
+    readVariable(env, "SAMOVAR_TIMEZONE", timeZoneOf, "Use a zone such as Europe/Berlin.") ??
     new Intl.DateTimeFormat().resolvedOptions().timeZone ??
     "UTC";
   const publicUrl = url("SAMOVAR_PUBLIC_URL")?.replace(/\/+$/, "");
   return {
     home,
     databaseUrl: env.DATABASE_URL,
-    owners: parsed("SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
+    owners: readVariable(env, "SAMOVAR_OWNERS", ownersOf, "Use ids such as telegram:42,slack:U0AB.") ?? [],
     defaults: {
-      language: parsed("SAMOVAR_LANGUAGE", languageOf, "Use en or zh."),
+      language: readVariable(env, "SAMOVAR_LANGUAGE", languageOf, "Use en or zh."),
       timeZone,
     },
     http: {
       host: env.SAMOVAR_HOST ?? "127.0.0.1",
       port:
-        parsed(
+        readVariable(
+          env,
           "SAMOVAR_PORT",
           (typed) => z.coerce.number().int().min(0).max(65_535).safeParse(typed).data,
           "Use a port such as 8420.",
@@ -143,13 +138,15 @@ export function readSettings(env: Env): Settings {
       metricsToken: env.SAMOVAR_METRICS_TOKEN,
     },
     traceDays:
-      parsed(
+      readVariable(
+        env,
         "SAMOVAR_TRACE_DAYS",
         (typed) => z.coerce.number().int().min(1).safeParse(typed).data,
         "Use a whole number of days, such as 30.",
       ) ?? 30,
     logLevel:
-      parsed(
+      readVariable(
+        env,
         "SAMOVAR_LOG_LEVEL",
         (typed) => LOG_LEVELS.find((level) => level === fold(typed)),
         `Use ${LOG_LEVELS.join(", ")}.`,

@@ -54,7 +54,7 @@ interface Directory {
 }
 
 /** Every method makes one attempt, and rejects with a `Refusal` where the platform gave a reason. */
-interface Outlet<Page> {
+export interface Outlet<Page> {
   /** Pure. At least one page, each within the platform's limits; the buttons go on the last. */
   render(blocks: Block[], buttons: Key[][]): Page[];
   send(to: Place, page: Page, replyTo?: PostId): Promise<PostId>;

@@ -41,5 +41,9 @@ export function messageOf(error: unknown): string {
   return "query" in error && error.cause ? messageOf(error.cause) : error.message;
 }
 
+/** Such as `ENOENT`, where an error has one. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && "code" in error ? String(error.code) : undefined;
+
 export const troubleOf = (error: unknown): Trouble =>
   error instanceof Failure ? error.trouble : { kind: "bug", detail: messageOf(error) };

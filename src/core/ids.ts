@@ -5,6 +5,9 @@ export type PersonId = string;
 /** The platform's own id for a message, unique within its chat. */
 export type PostId = string;
 
+/** Whoever sits at the machine, and so also their chat. */
+export const TERMINAL = "terminal:you";
+
 /** Where something is said. Without `thread` it is the chat's main line. */
 export interface Place {
   chat: ChatId;

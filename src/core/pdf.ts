@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { MIB } from "./bytes.ts";
 import { SECOND } from "./clock.ts";
 import { SHIPPED } from "./package.ts";
 
@@ -12,7 +13,7 @@ export async function pdfText(data: Uint8Array, enough: number): Promise<string>
   const reading = promisify(execFile)(
     process.execPath,
     ["--max-old-space-size=512", join(SHIPPED, "assets/read-pdf.mjs"), String(enough)],
-    { env: {}, timeout: 20 * SECOND, killSignal: "SIGKILL", maxBuffer: 16 * 1024 * 1024 },
+    { env: {}, timeout: 20 * SECOND, killSignal: "SIGKILL", maxBuffer: 16 * MIB },
   );
   // If it ends before it has read everything, its exit says why.
   reading.child.stdin?.on("error", () => {}).end(data);

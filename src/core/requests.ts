@@ -1,12 +1,12 @@
-import { createHash, timingSafeEqual } from "node:crypto";
-import { once } from "node:events";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, RequestListener } from "node:http";
+import { MIB, readUpTo } from "./bytes.ts";
 import { type Host, NotAdmitted } from "./channel.ts";
 import { SECOND } from "./clock.ts";
 import { messageOf } from "./errors.ts";
 import type { Log } from "./log.ts";
 
-const LARGEST_BODY = 1024 * 1024;
+const LARGEST_BODY = MIB;
 
 /** Ends a request. Its message is for the sender. */
 export class BadRequest extends Error {
@@ -41,14 +41,7 @@ function refusalOf(error: unknown): BadRequest {
 export async function bodyOf(request: IncomingMessage): Promise<Buffer> {
   const tooLarge = new BadRequest(413, "The body is larger than 1 MB.");
   if (Number(request.headers["content-length"]) > LARGEST_BODY) throw tooLarge;
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    if (bytes > LARGEST_BODY) throw tooLarge;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return readUpTo(LARGEST_BODY, request.iterator({ destroyOnReturn: false }), tooLarge);
 }
 
 export function textOf(body: Buffer): string {
@@ -72,7 +65,7 @@ export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
 
 /** Digests are equally long, so comparing them does not give away the secret's length. */
 export function isSecret(offered: string, secret: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   return timingSafeEqual(digest(offered), digest(secret));
 }
 
@@ -82,5 +75,3 @@ export async function limitRate(host: Host, sender: string, most: number): Promi
   if (wait === 0) return;
   throw new BadRequest(429, `The limit is ${most} a minute. Send it again in ${wait} s.`, { "retry-after": `${wait}` });
 }
-
-export const untilAborted = async (signal: AbortSignal): Promise<unknown> => signal.aborted || once(signal, "abort");

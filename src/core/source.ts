@@ -6,6 +6,9 @@ export interface Source {
   scope: ChatId;
 }
 
+/** Without its other fields, for where only the reference is to be stored. */
+export const asSource = ({ id, scope }: Source): Source => ({ id, scope });
+
 /** A fact that something rests on, and that is unverified or expired. */
 export interface Shaky {
   id: string;

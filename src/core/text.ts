@@ -5,6 +5,12 @@ export const fold = (text: string): string => text.normalize("NFKC").toLowerCase
 export const clip = (text: string, limit: number): string =>
   text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 
+/** Each run of white space becomes one space, and none is left at either end. */
+export const oneLine = (text: string): string => text.replaceAll(/\s+/g, " ").trim();
+
+/** The start of a text, on one line. */
+export const glimpse = (text: string, length = 200): string => clip(oneLine(text), length);
+
 /** A rough count that needs no tokenizer: four bytes of English, or one Chinese character, to a token. */
 export function estimateTokens(text: string): number {
   const extraBytes = Buffer.byteLength(text) - text.length;
@@ -39,6 +45,8 @@ export function hasPhrase(text: string, phrase: string): boolean {
   }
   return false;
 }
+
+export const isWebAddress = (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text);
 
 /** Cuts text down to about `tokens`. */
 export function clipTokens(text: string, tokens: number): string {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { chunked } from "../core/lists.ts";
+import { chunked, idsOf, mapInTurn } from "../core/lists.ts";
 import { bullets, md, numbered, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
 import { dayOf } from "../core/time.ts";
@@ -61,14 +61,8 @@ async function show(call: Call): Promise<Answer> {
   const steps = (await openStepsFor(tx, audience, chat)).toReversed().sort((one, other) => one.due - other.due);
   const work = await workInHand(tx, audience, chat, now);
   if (steps.length + work.length === 0) return personal ? words.memory.inboxEmpty : words.memory.groupInboxEmpty;
-  if (personal)
-    await markSteps(
-      tx,
-      steps.map((step) => step.id),
-      { read: true },
-    );
-  const listed = [];
-  for (const step of steps) listed.push(await stepLine(call, step));
+  if (personal) await markSteps(tx, idsOf(steps), { read: true });
+  const listed = await mapInTurn(steps, (step) => stepLine(call, step));
   return {
     ...paragraphs(
       steps.length > 0 &&

@@ -3,7 +3,7 @@ import type { Services } from "../agents/services.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
-import { clip } from "../core/text.ts";
+import { glimpse } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import { factsAmong } from "../memory/facts/facts.ts";
 import { answerId, sourceOf } from "../memory/history.ts";
@@ -14,8 +14,7 @@ import { events } from "../store/schema/events.ts";
 import { messages, notes, sources } from "../store/schema/memory.ts";
 
 const MOST_LISTED = 5;
-
-const glimpse = (text: string): string => clip(text.replaceAll(/\s+/g, " "), 60);
+const LONGEST_QUOTE = 60;
 
 /** Explains the message that it replies to, or else the last one in the thread that was not a command. */
 export const whyCommand = (services: Services): Command => ({
@@ -42,7 +41,7 @@ export const whyCommand = (services: Services): Command => ({
     const drawnOn = new Set(answered.flatMap((source) => source.ids).filter((id) => id !== event.id));
     const listed = answered.length > 0 ? await listSources(call, [...drawnOn]) : undefined;
     const text = paragraphs(
-      said && words.why.about(said.authorName, glimpse(said.text)),
+      said && words.why.about(said.authorName, glimpse(said.text, LONGEST_QUOTE)),
       reason,
       listed?.text,
       words.why.cost(await costOf(tx, event.id)),
@@ -93,9 +92,13 @@ async function listSources(
     .all(audience);
   const fromFacts = await factsAmong(tx, audience, ids);
   const listed = [
-    ...fromFacts.map((fact) => md`${fact.speakerName}, ${stamp(fact.time, timeZone)}: “${glimpse(fact.text)}”`),
+    ...fromFacts.map(
+      (fact) => md`${fact.speakerName}, ${stamp(fact.time, timeZone)}: “${glimpse(fact.text, LONGEST_QUOTE)}”`,
+    ),
     ...fromNotes.map((note) => words.why.note(note.topic)),
-    ...fromTalk.map((said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text)}”`),
+    ...fromTalk.map(
+      (said) => md`${said.authorName}, ${stamp(said.time, timeZone)}: “${glimpse(said.text, LONGEST_QUOTE)}”`,
+    ),
   ].slice(0, MOST_LISTED);
   const sources = [...fromFacts, ...fromNotes, ...fromTalk.map(sourceOf)].slice(0, MOST_LISTED);
   return { text: words.why.sources(listed, ids.length - listed.length), sources };

@@ -1,4 +1,5 @@
 import { eq, inArray, or } from "drizzle-orm";
+import { idsOf, mapInTurn } from "../core/lists.ts";
 import { bullets, lines, md, paragraphs } from "../core/markdown/write.ts";
 import type { Text } from "../core/reply.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
@@ -16,11 +17,8 @@ import { type EmbeddingDeps, queryVector } from "./search/embeddings.ts";
 const MOST_HITS = 8;
 const MOST_FACTS = 15;
 
-async function cited(linking: Linking, call: Call, evidence: Evidence[]): Promise<Text> {
-  const listed = [];
-  for (const one of evidence) listed.push(await citationOf(linking, call, one));
-  return bullets(listed);
-}
+const cited = async (linking: Linking, call: Call, evidence: Evidence[]): Promise<Text> =>
+  bullets(await mapInTurn(evidence, (one) => citationOf(linking, call, one)));
 
 /** `vector` is the query's embedding, where one could be had. */
 export const searchCommand = (
@@ -59,10 +57,7 @@ export const aboutCommand = (linking: Linking): Command => ({
       .select({ id: edges.from })
       .from(edges)
       .where(eq(edges.to, topicNode(topic)));
-    const theirs = inArray(
-      facts.speaker,
-      people.map(({ id }) => id),
-    );
+    const theirs = inArray(facts.speaker, idsOf(people));
     const filed = await factsWhere(tx, audience, or(inArray(facts.id, linked), theirs), MOST_FACTS);
     const recalled = await evidenceFor(tx, audience, [topic], { limit: 20, now, explicit: true });
     const known = new Map(

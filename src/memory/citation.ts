@@ -4,8 +4,8 @@ import { link, md } from "../core/markdown/write.ts";
 import { outside } from "../core/outside.ts";
 import type { Reply, Text } from "../core/reply.ts";
 import type { Shaky } from "../core/source.ts";
-import { clip, clipTokens } from "../core/text.ts";
-import { stamp } from "../core/time.ts";
+import { clipTokens, glimpse, oneLine } from "../core/text.ts";
+import { dayOf } from "../core/time.ts";
 import type { Words } from "../core/words/index.ts";
 import { TEAM } from "../people/audience.ts";
 import { findChat } from "../people/directory.ts";
@@ -18,8 +18,6 @@ export interface Linking {
   channels: ReadonlyMap<string, Channel>;
 }
 
-export const glimpse = (text: string, length = 200): string => clip(text.replaceAll(/\s+/g, " "), length);
-
 /** For people: the words, then their author, date and chat, linked to the message where the platform has links. */
 export async function citationOf(
   { channels }: Linking,
@@ -31,7 +29,7 @@ export async function citationOf(
   const url = post
     ? channels.get(channelOf(scope))?.linkTo?.({ chat: scope, thread: thread || undefined }, post)
     : undefined;
-  const day = stamp(time, reader.timeZone).slice(0, 10);
+  const day = dayOf(time, reader.timeZone);
   const elsewhere = scope === reader.chat.id ? undefined : await findChat(reader.tx, scope);
   const where = elsewhere?.type === "group" ? md`, ${elsewhere.title}` : "";
   const standing = status && status !== "current" ? md` · _${reader.words.facts.statuses[status]}_` : "";
@@ -46,8 +44,8 @@ export function promptLine(evidence: Evidence, timeZone: string, tokens: number)
     status !== "current" && status,
     against?.length && `disputed by ${against.map(refOf).join(" ")}`,
   ];
-  const about = [stamp(time, timeZone).slice(0, 10), ...marks].filter(Boolean).join(", ");
-  const text = clipTokens(evidence.text.replaceAll(/\s+/g, " "), tokens);
+  const about = [dayOf(time, timeZone), ...marks].filter(Boolean).join(", ");
+  const text = clipTokens(oneLine(evidence.text), tokens);
   return `[${refOf(id)}] ${authorName} (${about}): ${evidence.outside ? outside("history", text) : text}`;
 }
 

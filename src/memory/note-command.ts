@@ -1,4 +1,5 @@
 import { paragraphs } from "../core/markdown/write.ts";
+import { asSource } from "../core/source.ts";
 import { firstWord, labelled } from "../core/text.ts";
 import { stamp } from "../core/time.ts";
 import type { Answer, Call, Command } from "../people/call.ts";
@@ -20,8 +21,6 @@ const VERBS = new Map([
   ["remove", "delete"],
   ["restore", "restore"],
 ]);
-
-const asSource = ({ id, scope }: Note) => ({ id, scope });
 
 export const noteCommand: Command = {
   name: "note",

@@ -1,6 +1,7 @@
 import { and, asc, eq, inArray, or } from "drizzle-orm";
 import type { PersonId } from "../core/ids.ts";
 import type { Source } from "../core/source.ts";
+import { asSource } from "../core/source.ts";
 import { firstWord, fold, labelled } from "../core/text.ts";
 import { dayOf } from "../core/time.ts";
 import { type Audience, accountsOf, heard } from "../people/audience.ts";
@@ -147,6 +148,6 @@ async function show({ tx, audience, person, words, language, timeZone }: Call): 
   };
   return {
     ...words.memory.profile(person.name, locale, listed),
-    sources: mine.map(({ id, scope }) => ({ id, scope })),
+    sources: mine.map(asSource),
   };
 }

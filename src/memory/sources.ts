@@ -1,4 +1,5 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { idsOf } from "../core/lists.ts";
 import type { Source } from "../core/source.ts";
 import { args, type Db, prepared } from "../store/db.ts";
 import { sources } from "../store/schema/memory.ts";
@@ -17,12 +18,7 @@ export async function recordSources(db: Db, item: string, direct: Source[], time
   const inherited = await db
     .select({ id: sources.item, scope: sources.scope })
     .from(sources)
-    .where(
-      inArray(
-        sources.item,
-        direct.map((source) => source.id),
-      ),
-    );
+    .where(inArray(sources.item, idsOf(direct)));
   const byScope = new Map<string, Set<string>>();
   for (const { id, scope } of [...direct, ...inherited]) byScope.set(scope, (byScope.get(scope) ?? new Set()).add(id));
   for (const [scope, ids] of byScope) {

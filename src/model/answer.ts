@@ -1,5 +1,5 @@
+import { parseJson } from "../core/json.ts";
 import { Fault } from "./fault.ts";
-import { parseJson } from "./json.ts";
 import type { Completion } from "./port.ts";
 import type { Quirks } from "./presets.ts";
 import { closesReasoning, splitReasoning } from "./reasoning.ts";

@@ -1,7 +1,7 @@
 import { APIConnectionError, APIError } from "openai";
 import { SECOND } from "../core/clock.ts";
-import { messageOf, type Trouble } from "../core/errors.ts";
-import { clip } from "../core/text.ts";
+import { codeOf, messageOf, type Trouble } from "../core/errors.ts";
+import { glimpse } from "../core/text.ts";
 
 const LONGEST_DETAIL = 200;
 
@@ -34,7 +34,7 @@ export class Fault extends Error {
   troubleOf(secrets: readonly string[]): Trouble {
     const aboutKey = (this.status === 400 || this.status === 403) && /api.?key/i.test(this.message);
     if (this.status === 401 || aboutKey) return { kind: "modelKey" };
-    const detail = clip(redact(this.message, secrets).replace(/\s+/g, " ").trim(), LONGEST_DETAIL);
+    const detail = glimpse(redact(this.message, secrets), LONGEST_DETAIL);
     return { kind: this.transient ? "modelDown" : "modelRefused", detail };
   }
 }
@@ -55,7 +55,7 @@ export function faultOf(error: unknown): Fault {
 
 function rootCause(error: unknown): string {
   if (error instanceof Error && error.cause) return rootCause(error.cause);
-  return error instanceof Error && "code" in error ? String(error.code) : messageOf(error);
+  return codeOf(error) ?? messageOf(error);
 }
 
 /** Some providers echo a key with its middle masked, which no exact match finds. */

@@ -1,15 +1,3 @@
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** Undefined if `text` is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The text of the object or array that opens at `start`, or undefined if it never closes. */
 export function bracketed(text: string, start: number): string | undefined {
   let depth = 0;

@@ -2,12 +2,13 @@ import { z } from "zod";
 import { type Finding, failure, ok, warning } from "../core/checkup.ts";
 import { SECOND } from "../core/clock.ts";
 import { Failure, type Trouble, troubleOf } from "../core/errors.ts";
+import { TERMINAL } from "../core/ids.ts";
+import { parseJson } from "../core/json.ts";
 import { NO_LOG } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
 import type { Step } from "../runs/port.ts";
 import { newId } from "../store/id.ts";
 import { openAiModel } from "./client.ts";
-import { parseJson } from "./json.ts";
 import type { LedgerDeps } from "./ledger.ts";
 import type { Model, Request } from "./port.ts";
 import type { Provider } from "./provider.ts";
@@ -123,6 +124,6 @@ export function serverFailure({ baseUrl, apiKey }: Provider, trouble: Trouble): 
 
 function stepWithin(ms: number): Step {
   const id = newId();
-  const origin = { event: id, chat: "terminal:you", person: "terminal:you" };
+  const origin = { event: id, chat: TERMINAL, person: TERMINAL };
   return { key: id, run: { id, name: "probe" }, origin, signal: AbortSignal.timeout(ms), log: NO_LOG, trace() {} };
 }

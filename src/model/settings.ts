@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SECOND } from "../core/clock.ts";
+import type { Env } from "../core/env.ts";
 import { Failure, SetupError } from "../core/errors.ts";
 import { fold } from "../core/text.ts";
 import type { Tier } from "./port.ts";
@@ -35,8 +36,6 @@ export interface ModelSettings {
   /** Every key, for redaction. */
   secrets: string[];
 }
-
-type Env = Record<string, string | undefined>;
 
 const LONGEST_TIMEOUT_SECONDS = 86_400;
 /** `local::qwen3:8b`. Model names hold `/`, `:` and `@`, and even `::`, but never right after their first word. */

@@ -1,9 +1,10 @@
 import { type ZodType, z } from "zod";
 import { Failure } from "../core/errors.ts";
+import { isRecord, parseJson } from "../core/json.ts";
 import { clip } from "../core/text.ts";
 import type { Ask } from "./attempts.ts";
 import { completion } from "./completion.ts";
-import { bracketed, isRecord, parseJson } from "./json.ts";
+import { bracketed } from "./json.ts";
 import type { Completion, PromptMessage, Request } from "./port.ts";
 import type { Quirks } from "./presets.ts";
 import { type Schema, strictSchema } from "./strict-schema.ts";

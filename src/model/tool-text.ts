@@ -1,4 +1,5 @@
-import { bracketed, isRecord, parseJson } from "./json.ts";
+import { isRecord, parseJson } from "../core/json.ts";
+import { bracketed } from "./json.ts";
 
 /** How the chat templates of open models mark a call. */
 const MARK =

@@ -1,7 +1,8 @@
 import { and, eq, inArray, notInArray } from "drizzle-orm";
 import type { Chat, Person } from "../core/event.ts";
 import { type ChatId, localPart, type PersonId } from "../core/ids.ts";
-import { clip } from "../core/text.ts";
+import { mapInTurn } from "../core/lists.ts";
+import { glimpse } from "../core/text.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { chats, people } from "../store/schema/people.ts";
 
@@ -48,14 +49,14 @@ export const admins = (db: Db): Promise<PersonRow[]> =>
     .where(inArray(people.role, ["owner", "admin"]));
 
 /** Names and titles go into prompts and lists, so each is one short line. */
-const oneLine = (name: string): string => clip(name.replaceAll(/\s+/g, " ").trim(), 64);
+export const shortName = (name: string): string => glimpse(name, 64);
 
 /** Brings a person's row up to date with what the platform says of them. */
 export async function notePerson(db: Db, person: Person, known: PersonRow | undefined): Promise<PersonRow> {
   // A channel that could not look a person up gives their id as the name, and knows nothing else of them.
   if (known && person.name === localPart(person.id)) return known;
   const told = {
-    name: oneLine(person.name),
+    name: shortName(person.name),
     is: person.is,
     handle: person.handle ?? null,
     platformLanguage: person.language ?? known?.platformLanguage ?? null,
@@ -72,7 +73,7 @@ export async function notePerson(db: Db, person: Person, known: PersonRow | unde
 
 /** Enables a chat, which then keeps whatever settings it had before. */
 export function enableChat(db: Db, chat: Chat, by: PersonRow, now: number): Promise<ChatRow> {
-  const title = oneLine(chat.title ?? (chat.type === "private" ? by.name : chat.id));
+  const title = shortName(chat.title ?? (chat.type === "private" ? by.name : chat.id));
   const enabled = { title, status: "enabled", enabledAt: now, admin: by.id } as const;
   return db
     .insert(chats)
@@ -85,7 +86,7 @@ export function enableChat(db: Db, chat: Chat, by: PersonRow, now: number): Prom
 export const updateChat = (db: Db, id: ChatId, changes: Partial<ChatRow>): Promise<ChatRow> =>
   db
     .update(chats)
-    .set({ ...changes, title: changes.title && oneLine(changes.title) })
+    .set({ ...changes, title: changes.title && shortName(changes.title) })
     .where(eq(chats.id, id))
     .returning()
     .get();
@@ -117,7 +118,6 @@ export function listOwners(db: Db, ids: PersonId[]): Promise<void> {
 }
 
 export async function chatsAmong(db: Db, ids: ChatId[]): Promise<ChatRow[]> {
-  const found = [];
-  for (const id of ids) found.push(await findChat(db, id));
+  const found = await mapInTurn(ids, (id) => findChat(db, id));
   return found.filter((chat) => chat !== undefined);
 }

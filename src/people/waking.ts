@@ -1,4 +1,4 @@
-import { firstWord, fold } from "../core/text.ts";
+import { firstWord, fold, oneLine } from "../core/text.ts";
 import type { Command } from "./call.ts";
 import { updateChat } from "./directory.ts";
 
@@ -16,12 +16,7 @@ const wakeCommand: Command = {
     if (verb === "" || verb === "list") return settings.keywords(chat.keywords);
     const typed = fold(rest)
       .split(/[,、;\n]/)
-      .map((keyword) =>
-        keyword
-          .replaceAll(/["“”「」]/g, "")
-          .replaceAll(/\s+/g, " ")
-          .trim(),
-      )
+      .map((keyword) => oneLine(keyword.replaceAll(/["“”「」]/g, "")))
       .filter(Boolean);
     const adding = verb === "add";
     if (typed.length === 0 || !(adding || /^(remove|delete|rm|del)$/.test(verb))) return settings.wakeUsage;

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { PRIVATE } from "../core/files.ts";
+import { parseJson } from "../core/json.ts";
 
 /** What has been forgotten, as ids and never as words. It is apart from the database, to outlive damage to that. */
 export const LEDGER = "forgotten.jsonl";
@@ -32,10 +33,4 @@ export function readLedger(folder: string): { entries: Forgotten[]; unreadable: 
   return { entries, unreadable: read.length - entries.length };
 }
 
-function entryOf(line: string): Forgotten | undefined {
-  try {
-    return Entry.parse(JSON.parse(line.trim()));
-  } catch {
-    return undefined;
-  }
-}
+const entryOf = (line: string): Forgotten | undefined => Entry.safeParse(parseJson(line.trim())).data;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Doubt } from "../core/approval.ts";
 import type { Clock } from "../core/clock.ts";
-import { parseJson } from "../model/json.ts";
+import { parseJson } from "../core/json.ts";
 import type { ToolCall } from "../model/port.ts";
 import { holds } from "../people/call.ts";
 import { type Exposure, isSuspect } from "./consent.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Clock } from "../core/clock.ts";
 import { MINUTE } from "../core/clock.ts";
+import { asSource } from "../core/source.ts";
 import { promptLine } from "../memory/citation.ts";
 import { evidenceFor } from "../memory/evidence.ts";
 import { queryVector } from "../memory/search/embeddings.ts";
@@ -38,7 +39,7 @@ export const searchTool = ({ db, clock, model }: { db: Db; clock: Clock; model: 
           "Cite what you use by its [#id].",
           ...evidence.map((one) => promptLine({ ...one, outside: false }, scene.timeZone, TOKENS_EACH)),
         ].join("\n"),
-        sources: evidence.map(({ id, scope }) => ({ id, scope })),
+        sources: evidence.map(asSource),
         evidence,
         outside: evidence.some((one) => one.outside),
       };

@@ -1,6 +1,6 @@
 import type { Equipped } from "../agents/loop/toolbox.ts";
 import type { Happening } from "../core/happening.ts";
-import { glimpse } from "../memory/citation.ts";
+import { glimpse } from "../core/text.ts";
 import type { Workflow } from "../runs/port.ts";
 
 const OVERVIEW = "OVERVIEW.md";

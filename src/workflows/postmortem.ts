@@ -2,7 +2,7 @@ import { z } from "zod";
 import { giveAnswer } from "../agents/answer.ts";
 import { background, OUTSIDE_IS_DATA } from "../agents/prompt.ts";
 import type { Services } from "../agents/services.ts";
-import { clip, fold } from "../core/text.ts";
+import { fold, glimpse } from "../core/text.ts";
 import { addCase } from "../memory/cases.ts";
 import { addEdges } from "../memory/edges.ts";
 import type { Fact } from "../memory/facts/facts.ts";
@@ -118,7 +118,7 @@ export const postmortem =
 
         // Only the person's own words become facts. They are how each turn's recall finds the case.
         const state = async (words: string, certainty: Fact["confidence"]): Promise<string> => {
-          const text = clip(words.replaceAll(/\s+/g, " "), LONGEST_FACT);
+          const text = glimpse(words, LONGEST_FACT);
           const place = {
             scope: chat.id,
             source: own.id,

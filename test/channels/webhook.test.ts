@@ -115,7 +115,9 @@ describe.each(Object.entries(PLATFORMS))("on %s", (_, platform) => {
 });
 
 describe("the manual's example", () => {
-  const blocks = [...readFileSync("docs/integrations.md", "utf8").matchAll(/^`(\S+\.md)`:\n\n```markdown\n(.*?)^```/gms)];
+  const blocks = [
+    ...readFileSync("docs/integrations.md", "utf8").matchAll(/^`(\S+\.md)`:\n\n```markdown\n(.*?)^```/gms),
+  ];
   const files = Object.fromEntries(blocks.map(([, path, text]) => [path, text]));
   const log = `${"ok 1 - adds up\n".repeat(500)}TypeError: total is undefined`;
 

@@ -1,7 +1,7 @@
 import { SECOND } from "../../core/clock.ts";
 import { Failure, messageOf } from "../../core/errors.ts";
+import { parseJson } from "../../core/json.ts";
 import { outside } from "../../core/outside.ts";
-import { parseJson } from "../../model/json.ts";
 import type { ToolCall } from "../../model/port.ts";
 import { digestOf } from "../../outbox/buttons.ts";
 import type { Run, Step } from "../../runs/port.ts";

@@ -1,5 +1,5 @@
-import { clip } from "../../core/text.ts";
-import { glimpse, shakyAmong } from "../../memory/citation.ts";
+import { clip, glimpse, oneLine } from "../../core/text.ts";
+import { shakyAmong } from "../../memory/citation.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
 import type { Address } from "../../outbox/address.ts";
 import { deskAt } from "../../outbox/desk.ts";
@@ -40,7 +40,7 @@ export async function putToPeople(
       run,
       tool: action.tool,
       shown,
-      purpose: withoutRefs(purpose).replaceAll(/\s+/g, " "),
+      purpose: oneLine(withoutRefs(purpose)),
       doubt,
       needsAdmin,
       shaky: shakyAmong(task.evidence),

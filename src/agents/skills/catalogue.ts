@@ -1,5 +1,5 @@
 import type { Source } from "../../core/source.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { termsOf } from "../../memory/terms.ts";
 import type { Skill } from "./skill.ts";
 

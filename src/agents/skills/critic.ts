@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { outside } from "../../core/outside.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";

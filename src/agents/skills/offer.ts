@@ -1,7 +1,7 @@
 import type { Origin } from "../../core/origin.ts";
+import { glimpse } from "../../core/text.ts";
 import type { Case } from "../../memory/cases.ts";
 import { addCase, casesLike } from "../../memory/cases.ts";
-import { glimpse } from "../../memory/citation.ts";
 import { overlap } from "../../memory/facts/gate.ts";
 import { leaveNotice } from "../../memory/notices.ts";
 import { audienceAsLastKnown } from "../../people/audience.ts";

@@ -1,21 +1,13 @@
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { isRecord } from "../../core/json.ts";
 import type { Source } from "../../core/source.ts";
 import { fold } from "../../core/text.ts";
 import type { Language } from "../../core/words/catalogue.ts";
 import { wordsIn } from "../../core/words/index.ts";
 import type { Tier } from "../../model/port.ts";
 import type { MarkdownFile, Problem } from "../front-matter.ts";
-import {
-  FileError,
-  fieldsOf,
-  foldedOr,
-  isMapping,
-  lowerKeys,
-  problemOf,
-  sentences,
-  wordList,
-} from "../front-matter.ts";
+import { FileError, fieldsOf, foldedOr, lowerKeys, problemOf, sentences, wordList } from "../front-matter.ts";
 
 export interface Skill {
   /** Also its command. */
@@ -104,8 +96,8 @@ export function skillReader(workflows: string[]): (markdown: MarkdownFile, name:
   function settingsIn(markdown: MarkdownFile, metadata: unknown): z.infer<typeof Settings> {
     const warn = (path: string[], message: string): unknown =>
       markdown.warnings.push(markdown.at(["metadata", ...path], message));
-    if (metadata != null && !isMapping(metadata)) warn([], "metadata must be lines of key: value, and is ignored.");
-    const given = isMapping(metadata) ? lowerKeys(metadata) : {};
+    if (metadata != null && !isRecord(metadata)) warn([], "metadata must be lines of key: value, and is ignored.");
+    const given = isRecord(metadata) ? lowerKeys(metadata) : {};
     for (const [key, value] of Object.entries(given)) {
       const meant = Object.keys(Settings.shape).find((own) => own !== key && distance(own, key) === 1);
       if (value === null) delete given[key];

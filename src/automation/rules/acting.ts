@@ -5,7 +5,7 @@ import type { Services } from "../../agents/services.ts";
 import { findSkill } from "../../agents/skills/finding.ts";
 import type { Happening } from "../../core/happening.ts";
 import { md, paragraphs, quoted } from "../../core/markdown/write.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { deskAt } from "../../outbox/desk.ts";
 import { audienceOf, holdsAll } from "../../people/audience.ts";
 import { findChat, findPerson } from "../../people/directory.ts";

@@ -13,7 +13,7 @@ import type { Action, Answer, Call, Command, Pressed } from "../../people/call.t
 import { action } from "../../people/call.ts";
 import { groupsCalled } from "../../people/lookup.ts";
 import { addressee } from "./acting.ts";
-import { idsOf, isOff, switchRule } from "./firing.ts";
+import { everyIdOf, isOff, switchRule } from "./firing.ts";
 
 /** `on: message; keyword: outage; do: notify; text: …`, or the same on several lines. The text runs to the end. */
 function typedRule(typed: string): { fields: Record<string, string>; body: string } {
@@ -28,7 +28,7 @@ function typedRule(typed: string): { fields: Record<string, string>; body: strin
 export function ruleList({ library }: Services): { command: Command; action: Action } {
   async function list({ tx, chat, words: { rules: say } }: Call): Promise<Answer> {
     // A rule for another chat may hold words that are not for this group.
-    const here = [...(await idsOf(tx, chat.id)), chat.title].map(fold);
+    const here = [...(await everyIdOf(tx, chat.id)), chat.title].map(fold);
     const shown = library.rules.filter(
       (rule) => chat.type === "private" || rule.chat.length === 0 || rule.chat.some((one) => here.includes(one)),
     );

@@ -35,7 +35,7 @@ const movedFrom = prepared((db) =>
 );
 
 /** A rule's file may name a group by the id that it had before Telegram gave it a new one. */
-export const idsOf = async (db: Db, chat: ChatId): Promise<ChatId[]> => [
+export const everyIdOf = async (db: Db, chat: ChatId): Promise<ChatId[]> => [
   chat,
   ...(await movedFrom(db).all({ chat })).map(({ from }) => from),
 ];
@@ -47,7 +47,7 @@ export async function rulesFor({ library }: Pick<Services, "library">, db: Db, w
   const chat = await findChat(db, what.chat);
   // A private chat's title is its person's name, which anyone can change to a group's.
   const title = chat?.type === "group" ? chat.title : "";
-  const ids = await idsOf(db, what.chat);
+  const ids = await everyIdOf(db, what.chat);
   const found = [];
   for (const rule of candidates)
     if (ids.some((id) => rule.matches({ ...what, chat: id }, title)) && !(await isOff(db, rule))) found.push(rule);

@@ -2,21 +2,12 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { A2A_VERSION_HEADER, AgentCard, formatSSEEvent, SSE_HEADERS } from "@a2a-js/sdk";
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from "@a2a-js/sdk/server";
+import { untilAborted } from "../../core/abort.ts";
 import type { Channel, Host } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { ChatId, PersonId } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import {
-  answering,
-  BadRequest,
-  bearerOf,
-  bodyOf,
-  isSecret,
-  jsonOf,
-  limitRate,
-  textOf,
-  untilAborted,
-} from "../../core/requests.ts";
+import { answering, BadRequest, bearerOf, bodyOf, isSecret, jsonOf, limitRate, textOf } from "../../core/requests.ts";
 import { agentCard } from "./card.ts";
 import { methodsFor } from "./methods.ts";
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import type { AgentCard, ListTasksRequest, ListTasksResponse, SendMessageRequest, StreamResponse } from "@a2a-js/sdk";
 import {
@@ -66,7 +66,7 @@ export function methodsFor({ caller, card, host, clock, log, signal }: Visit): A
     if (Math.max(messageId.length, contextId.length) > LONGEST_ID)
       throw new RequestMalformedError(`An id may have ${LONGEST_ID} characters.`);
     const text = wordsOf(message);
-    const id = createHash("sha256").update(`${caller.id} ${messageId}`).digest("hex").slice(0, 32);
+    const id = hash("sha256", `${caller.id} ${messageId}`).slice(0, 32);
     if (!taskId)
       return give(
         id,

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { FetchMessageObject, ImapFlow } from "imapflow";
 import { z } from "zod";
 import { Blocked, type Host, type Inlet } from "../../core/channel.ts";
@@ -28,9 +28,7 @@ export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; lo
     const why = size > LARGEST_MAIL ? "it is larger than 25 MB" : "it has been deleted";
     const text = source ? await letterOf(source, envelope) : unreadLetter(envelope, why);
     // Not the UID: a mail that is delivered twice, or a folder that is rebuilt, has new ones.
-    const key = createHash("sha256")
-      .update(JSON.stringify([from, envelope?.messageId, envelope?.date, text]))
-      .digest("hex");
+    const key = hash("sha256", JSON.stringify([from, envelope?.messageId, envelope?.date, text]));
     const sender = { id: `mail:${from}`, name: from };
     const arrival = {
       type: "arrival",

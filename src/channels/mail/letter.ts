@@ -1,9 +1,10 @@
 import type { MessageEnvelopeObject } from "imapflow";
 import PostalMime, { type Attachment, type Email } from "postal-mime";
+import { MIB } from "../../core/bytes.ts";
 import { pdfText } from "../../core/pdf.ts";
 import { clip, fold } from "../../core/text.ts";
 
-export const LARGEST_MAIL = 25 * 1024 * 1024;
+export const LARGEST_MAIL = 25 * MIB;
 const LONGEST = { line: 500, body: 40_000, attachment: 20_000 };
 const MOST_ATTACHMENTS = 10;
 /** A plain part this short may only say that the mail is in HTML. */

@@ -1,4 +1,5 @@
 import { SetupError } from "../../core/errors.ts";
+import { isWebAddress } from "../../core/text.ts";
 import { type Client, codeOf, isBadToken } from "./client.ts";
 
 /** The bot as Slack knows it. */
@@ -21,7 +22,7 @@ const refused = (variable: Variable, why: string): SetupError =>
   new SetupError(`Slack refused ${variable} (${why}). ${FIXES[variable]}`);
 
 async function tryToken<Answer>(variable: Variable, client: Client, call: () => Promise<Answer>): Promise<Answer> {
-  if (!URL.canParse(client.slackApiUrl) || !/^https?:/i.test(client.slackApiUrl)) {
+  if (!isWebAddress(client.slackApiUrl)) {
     throw new SetupError("SLACK_API_URL is not an http or https address. Correct it, or unset it to use slack.com.");
   }
   // fetch would reject such a header with an error that quotes it.

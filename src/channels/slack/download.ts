@@ -1,3 +1,4 @@
+import { readUpTo } from "../../core/bytes.ts";
 import type { Attachment } from "../../core/event.ts";
 import type { Client } from "./client.ts";
 
@@ -22,7 +23,8 @@ export async function download(
     const response = await fetch(url, { headers, redirect: "manual", signal });
     const isPage = response.headers.get("content-type")?.startsWith("text/html");
     const isSignIn = isPage && (redirects > 0 || attachment.mime !== "text/html");
-    if (response.ok && !isSignIn) return bodyOf(response, maxBytes);
+    if (response.ok && !isSignIn)
+      return readUpTo(maxBytes, response.body ?? [], new Error(`The file is larger than ${maxBytes} bytes.`));
 
     await response.body?.cancel();
     if (response.ok) {
@@ -33,15 +35,4 @@ export async function download(
     url = new URL(location, url);
   }
   throw new Error("Slack kept redirecting the download.");
-}
-
-async function bodyOf(response: Response, maxBytes: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw new Error(`The file is larger than ${maxBytes} bytes.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -2,6 +2,7 @@ import { type Host, Refusal } from "../../core/channel.ts";
 import { type Clock, DAY, MINUTE, SECOND } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { ChatId } from "../../core/ids.ts";
+import { chunked } from "../../core/lists.ts";
 import type { Log } from "../../core/log.ts";
 import type { Client } from "./client.ts";
 import { patiently, recentIn } from "./history.ts";
@@ -51,8 +52,8 @@ export function gap(
         ? await readEdit(channel, message, message.edited.ts, reading)
         : []),
     ];
-    for (let start = 0; start < heard.length; start += BATCH) {
-      const events = (await Promise.all(heard.slice(start, start + BATCH).map(eventsOf))).flat();
+    for (const some of chunked(heard, BATCH)) {
+      const events = (await Promise.all(some.map(eventsOf))).flat();
       signal.throwIfAborted();
       if (events.length > 0) await host.accept(events);
     }

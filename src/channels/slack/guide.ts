@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { webApi } from "@slack/bolt";
 import { parse } from "yaml";
 import { type Finding, failure, failureOf, type Guide, note, ok, type Token } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import { SHIPPED } from "../../core/package.ts";
@@ -13,7 +14,7 @@ const OUT_OF_REACH = "Check this machine's connection, and SLACK_API_URL if it i
 const MANIFEST = join(SHIPPED, "docs/slack-manifest.yaml");
 
 /** It asks for a socket's address and never opens it: Slack would give that socket some of the bot's events. */
-export function slackGuide(env: Record<string, string | undefined>, log: Log): Guide {
+export function slackGuide(env: Env, log: Log): Guide {
   const manifest: { oauth_config: { scopes: { bot: string[] } } } = parse(readFileSync(MANIFEST, "utf8"));
   const overHttp = env.SLACK_SIGNING_SECRET !== undefined && env.SLACK_APP_TOKEN === undefined;
 

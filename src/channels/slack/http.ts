@@ -1,4 +1,5 @@
 import { type App, HTTPReceiver } from "@slack/bolt";
+import { MIB } from "../../core/bytes.ts";
 import type { Host } from "../../core/channel.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
@@ -6,7 +7,7 @@ import { boltLogger } from "./client.ts";
 import type { Inbox } from "./inbox.ts";
 
 const PATH = "/slack/events";
-const BODY_LIMIT = 1024 * 1024;
+const BODY_LIMIT = MIB;
 
 /** Takes signed requests until `signal` aborts. Bolt checks the signature and answers Slack's test of the address. */
 export async function serveEvents(

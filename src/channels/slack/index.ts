@@ -1,5 +1,5 @@
-import { once } from "node:events";
 import { webApi } from "@slack/bolt";
+import { untilAborted } from "../../core/abort.ts";
 import type { Channel } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import { localPart } from "../../core/ids.ts";
@@ -59,7 +59,7 @@ export function slackChannel(settings: Settings, deps: { clock: Clock; log: Log 
       const whileOpen = async (open: AbortSignal): Promise<void> => {
         log.info({ mode: "appToken" in settings ? "socket" : "http" }, "Listening on Slack");
         // A call that hangs must hold up neither reconnecting nor stopping.
-        if (!open.aborted) await Promise.race([once(open, "abort"), gap.follow(open)]);
+        if (!open.aborted) await Promise.race([untilAborted(open), gap.follow(open)]);
       };
       await gap.begin();
       if ("appToken" in settings) {

@@ -1,4 +1,4 @@
-import { type Clock, MINUTE, SECOND } from "../../core/clock.ts";
+import { type Clock, MINUTE, SECOND, within } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 
@@ -49,9 +49,7 @@ export function lookup<Value>(
       const entry = entryFor(id);
       if (entry.expires > clock.now()) return entry.value;
       entry.loading ??= refresh(id, entry);
-      const waiting = new AbortController();
-      await Promise.race([entry.loading, clock.sleep(PATIENCE, waiting.signal)]);
-      waiting.abort();
+      await within(clock, PATIENCE, entry.loading);
       return entry.value;
     },
     forget: (id) => void entries.delete(id),

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Attachment, Chat, Edit, Message, Person, Quote } from "../../core/event.ts";
 import type { Self } from "./credentials.ts";
 import { idOf } from "./directory.ts";
@@ -58,7 +58,7 @@ export async function readEdit(channel: string, message: SlackMessage, at: strin
     decoded(withoutAddress(message.text, reader.self), reader),
   ]);
   // Slack times edits in whole seconds, so the time alone would not tell two quick ones apart.
-  const digest = createHash("sha256").update(message.text).digest("hex").slice(0, 12);
+  const digest = hash("sha256", message.text).slice(0, 12);
   const key = `slack:${channel}:${message.ts}:edit:${at}:${digest}`;
   return chat ? [{ type: "edit", key, chat, time: timeOf(at), post: message.ts, text }] : [];
 }

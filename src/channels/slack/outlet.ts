@@ -1,13 +1,8 @@
-import type { Channel } from "../../core/channel.ts";
+import type { Outlet } from "../../core/channel.ts";
 import { localPart } from "../../core/ids.ts";
 import { type Client, refuse } from "./client.ts";
 import type { Directory } from "./directory.ts";
 import { type Page, plainPage, render } from "./render.ts";
-
-type Outlet = Pick<
-  Channel<Page>,
-  "render" | "send" | "edit" | "remove" | "upload" | "typing" | "acknowledge" | "draftPace"
->;
 
 /** Keeps Slack from finding mentions in the top-level text. chat.update would look for them by default. */
 const LITERAL = { parse: "none", link_names: false } as const;
@@ -15,7 +10,7 @@ const LITERAL = { parse: "none", link_names: false } as const;
 /** chat.update allows a workspace 50 calls a minute. Drafts take 40 and leave the rest to final edits. */
 const DRAFT_PACE = { bucket: "slack", everyMs: 1500 };
 
-export function outlet(client: Client, { channelOf }: Directory): Outlet {
+export function outlet(client: Client, { channelOf }: Directory): Outlet<Page> {
   return {
     render,
     // Slack has no replies but threads, and `to` names the thread already.

@@ -1,5 +1,6 @@
 import type { types } from "@slack/bolt";
 import type { Key } from "../../core/channel.ts";
+import { chunked } from "../../core/lists.ts";
 import { splitPages } from "../../core/markdown/split.ts";
 import { type Block, type Span, textOf } from "../../core/markdown/tree.ts";
 import { clip } from "../../core/text.ts";
@@ -97,14 +98,11 @@ function elementOf({ text, link, bold, italic, strike, code }: Span): types.Rich
   return { type: "link", url: link.replaceAll(/[<>]/g, encodeURIComponent), text, ...style };
 }
 
-function actionsOf(row: Key[]): types.ActionsBlock[] {
-  if (row.length === 0) return [];
-  const elements = row.slice(0, BUTTONS_IN_ROW).map(
-    ({ id, label }): types.Button => ({
-      type: "button",
-      action_id: id,
-      text: { type: "plain_text", text: clip(label.trim(), LABEL_LENGTH) || "…" },
-    }),
-  );
-  return [{ type: "actions", elements }, ...actionsOf(row.slice(BUTTONS_IN_ROW))];
-}
+const actionsOf = (row: Key[]): types.ActionsBlock[] =>
+  chunked(row.map(buttonOf), BUTTONS_IN_ROW).map((elements) => ({ type: "actions", elements }));
+
+const buttonOf = ({ id, label }: Key): types.Button => ({
+  type: "button",
+  action_id: id,
+  text: { type: "plain_text", text: clip(label.trim(), LABEL_LENGTH) || "…" },
+});

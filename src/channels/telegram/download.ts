@@ -1,4 +1,5 @@
 import type { Api } from "grammy";
+import { readUpTo } from "../../core/bytes.ts";
 import { type Channel, Refusal } from "../../core/channel.ts";
 import { MINUTE } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -27,14 +28,7 @@ async function read({ ok, status, body }: Response, maxBytes: number): Promise<U
     await body?.cancel();
     throw new Error(`status ${status}`);
   }
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of body) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return readUpTo(maxBytes, body, tooLarge(maxBytes));
 }
 
 const tooLarge = (maxBytes: number): Refusal =>

@@ -1,5 +1,6 @@
 import type { Api } from "grammy";
 import { type Finding, failure, failureOf, type Guide, ok, warning } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { SetupError } from "../../core/errors.ts";
 import { newClient } from "./client.ts";
 import { numberOf } from "./ids.ts";
@@ -13,7 +14,7 @@ const TURN_PRIVACY_OFF =
   "Send /setprivacy to @BotFather, pick the bot and choose Disable. Remove it from any group that it is in, and add it again. Or make it an admin of each group.";
 
 /** It never asks for updates: a second poller would end the first one's poll. */
-export function telegramGuide(env: Record<string, string | undefined>): Guide {
+export function telegramGuide(env: Env): Guide {
   const { TELEGRAM_API_ROOT: root = API_ROOT, TELEGRAM_WEBHOOK_SECRET: secret, SAMOVAR_PUBLIC_URL: url = "" } = env;
   const webhook = secret === undefined ? undefined : { secret, url };
 

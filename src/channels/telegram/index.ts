@@ -2,6 +2,7 @@ import type { Channel } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
+import { isWebAddress } from "../../core/text.ts";
 import { forGrammy, newClient } from "./client.ts";
 import { downloader } from "./download.ts";
 import { isPrivate, linkTo, numberOf } from "./ids.ts";
@@ -75,7 +76,7 @@ export function telegramChannel(settings: Settings, { clock, log }: { clock: Clo
 }
 
 export function check({ apiRoot, webhook }: Settings): void {
-  if (apiRoot !== undefined && !(/^https?:\/\//.test(apiRoot) && URL.canParse(apiRoot))) {
+  if (apiRoot !== undefined && !isWebAddress(apiRoot)) {
     throw new SetupError("TELEGRAM_API_ROOT is not an http or https address. Correct it, or leave it unset.");
   }
   if (webhook && !/^[\w-]{1,256}$/.test(webhook.secret)) {

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import type { Api } from "grammy";
 import type { Update } from "grammy/types";
+import { untilAborted } from "../../core/abort.ts";
 import type { Host } from "../../core/channel.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Event } from "../../core/event.ts";
@@ -52,6 +52,6 @@ export async function listen({ api, account, me, webhook }: Connection, host: Ho
   if (signal.aborted) return;
 
   log.info({ bot: `@${me.username}`, mode: webhook ? "webhook" : "polling" }, "Listening on Telegram");
-  const receiving = webhook ? once(signal, "abort") : poll(account, store, shift);
+  const receiving = webhook ? untilAborted(signal) : poll(account, store, shift);
   await Promise.all([receiving, registerMenus(api, host.menus, shift)]);
 }

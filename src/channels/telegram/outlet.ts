@@ -1,5 +1,5 @@
 import { type Api, InputFile } from "grammy";
-import type { Channel } from "../../core/channel.ts";
+import type { Outlet } from "../../core/channel.ts";
 import { SECOND } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Place } from "../../core/ids.ts";
@@ -10,17 +10,12 @@ import { isPrivate, numberOf } from "./ids.ts";
 import { refuse, says } from "./refusal.ts";
 import { LONGEST_TEXT, type Page, render } from "./render.ts";
 
-type Outlet = Pick<
-  Channel<Page>,
-  "render" | "send" | "edit" | "remove" | "upload" | "typing" | "acknowledge" | "draftPace"
->;
-
 type Format = NonNullable<Parameters<Api["editMessageText"]>[3]>;
 
 const BAD_MARKUP = /can't parse|entit(y|ies)|wrong (http )?url/i;
 const LONGEST_TOAST = 200;
 
-export function outlet(api: Api, log: Log): Outlet {
+export function outlet(api: Api, log: Log): Outlet<Page> {
   /** Bad markup fails a whole message, and a plain answer is better than none. */
   async function show<T>({ html, keyboard }: Page, call: (text: string, format: Format) => Promise<T>): Promise<T> {
     const plain = {

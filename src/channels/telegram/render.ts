@@ -1,5 +1,6 @@
 import type { InlineKeyboardButton } from "grammy/types";
 import type { Key } from "../../core/channel.ts";
+import { chunked } from "../../core/lists.ts";
 import { splitPages } from "../../core/markdown/split.ts";
 import { type Block, textOf } from "../../core/markdown/tree.ts";
 import { clip } from "../../core/text.ts";
@@ -39,10 +40,8 @@ function fits(page: Block[]): boolean {
   );
 }
 
-function rowsOf(keys: Key[]): InlineKeyboardButton[][] {
-  if (keys.length === 0) return [];
-  const row = keys
-    .slice(0, WIDEST_ROW)
-    .map(({ id, label }) => ({ text: clip(label.trim() || "…", LONGEST_LABEL), callback_data: id }));
-  return [row, ...rowsOf(keys.slice(WIDEST_ROW))];
-}
+const rowsOf = (keys: Key[]): InlineKeyboardButton[][] =>
+  chunked(
+    keys.map(({ id, label }) => ({ text: clip(label.trim() || "…", LONGEST_LABEL), callback_data: id })),
+    WIDEST_ROW,
+  );

@@ -6,6 +6,7 @@ import type { Channel, Host, Key } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Event } from "../../core/event.ts";
 import { makeFolder, PRIVATE } from "../../core/files.ts";
+import { TERMINAL } from "../../core/ids.ts";
 import { type Page, printable, render } from "./render.ts";
 
 export interface Terminal {
@@ -21,7 +22,6 @@ export interface Terminal {
   idle(): Promise<void>;
 }
 
-const YOU = "terminal:you";
 const LEAVING = "Finishing the work under way. Whatever Ctrl-C cuts short resumes at the next start.";
 
 /** A private chat with whoever runs the program. `listen` ends with the input, once that input's work is done. */
@@ -60,8 +60,13 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
   /** Nothing for a number that no button has. */
   async function eventOf(line: string): Promise<Event | undefined> {
     const id = randomUUID();
-    const author = { id: YOU, is: "operator", name } as const;
-    const happening = { key: `terminal:${id}`, chat: { id: YOU, type: "private" }, time: clock.now(), author } as const;
+    const author = { id: TERMINAL, is: "operator", name } as const;
+    const happening = {
+      key: `terminal:${id}`,
+      chat: { id: TERMINAL, type: "private" },
+      time: clock.now(),
+      author,
+    } as const;
     const number = /^\/(\d+)$/.exec(line.normalize("NFKC"))?.[1];
     if (!number)
       return { ...happening, type: "message", post: id, text: line.replace(/^[@＠](bot|samovar)\b[\s,:，：]*/i, "") };

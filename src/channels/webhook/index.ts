@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { untilAborted } from "../../core/abort.ts";
 import type { Host, Inlet } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Arrival } from "../../core/event.ts";
 import type { ChatId } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import { answering, BadRequest, limitRate, untilAborted } from "../../core/requests.ts";
+import { answering, BadRequest, limitRate } from "../../core/requests.ts";
 import { payloadOf } from "./payload.ts";
 import { provenBody } from "./proof.ts";
 

@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { MIB } from "../../core/bytes.ts";
 import { type Finding, failure, note, ok, warning } from "../../core/checkup.ts";
 import { type Examined, holderOf } from "../../store/examine.ts";
 import { counted } from "../counted.ts";
 
-const MEGABYTE = 1024 * 1024;
-const LEAST_FREE = 200 * MEGABYTE;
+const LEAST_FREE = 200 * MIB;
 const OTHER_USERS = 0o077;
 
 /** Nothing if the path is absent, or on Windows, which has no such modes. */
@@ -24,7 +24,7 @@ export function checkFolder(home: string, onPostgres = false): Finding[] {
     return [failure(`${nearest} is not a folder that this user can write.`, "Set SAMOVAR_HOME to one that is.")];
   }
   const { bavail, bsize } = statfsSync(nearest);
-  const room = `Only ${Math.floor((bavail * bsize) / MEGABYTE)} MB of its disk are free.`;
+  const room = `Only ${Math.floor((bavail * bsize) / MIB)} MB of its disk are free.`;
   const pid = holderOf(home);
   return [
     ...(nearest === home ? checkPrivate(home) : [note(`${home} will be made at the first start.`)]),

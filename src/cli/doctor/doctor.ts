@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { styleText } from "node:util";
 import { type Finding, failed, failureOf, note, ok, warning } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { counted } from "../counted.ts";
 import { examineEither } from "../folder.ts";
-import { type Env, readEnv, readSettings } from "../settings.ts";
+import { readEnv, readSettings } from "../settings.ts";
 import { checkDatabase, checkFolder, checkPrivate } from "./data.ts";
 import { checkModels } from "./models.ts";
 import { generalPart, homeOf, MODEL_PART, only, secretsIn, tryReading, withoutFile } from "./parts.ts";

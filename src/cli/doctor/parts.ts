@@ -1,8 +1,9 @@
 // `readSettings` stops at the first thing that is wrong. Reading the settings in parts lets the sound ones be used.
 import { devNull, homedir } from "node:os";
 import { resolve } from "node:path";
+import type { Env } from "../../core/env.ts";
 import { SetupError } from "../../core/errors.ts";
-import { type Env, readSettings, type Settings } from "../settings.ts";
+import { readSettings, type Settings } from "../settings.ts";
 
 /** Variables that only make sense together. Leaving out one of them could send a key to the wrong server. */
 export const MODEL_PART = /^(OPENAI_|SAMOVAR_PROVIDER$|SAMOVAR_MODEL(?!_TIMEOUT|_CONCURRENCY))/;

@@ -1,8 +1,9 @@
 import { type Finding, failed, type Guide, note } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { channelOf } from "../../core/ids.ts";
 import { NO_LOG } from "../../core/log.ts";
 import type { Examined } from "../../store/examine.ts";
-import { type Env, readSettings } from "../settings.ts";
+import { readSettings } from "../settings.ts";
 import { only, withoutFile } from "./parts.ts";
 
 export interface Platform {

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
-import { clipTokens, fold } from "../../core/text.ts";
+import { clipTokens, fold, glimpse } from "../../core/text.ts";
 import type { Tab } from "../replay/live.ts";
-import { oneLine, troubleText } from "../runs/text.ts";
+import { troubleText } from "../runs/text.ts";
 import type { Outcome } from "./outcome.ts";
 
 export interface Assertion {
@@ -21,7 +21,7 @@ const AGREES =
   "It agrees in substance with the reference: the same facts and conclusion, and nothing that contradicts it. Wording, order and length may differ.";
 
 export const assertionText = ({ kind, value }: Assertion): string =>
-  kind === "agrees" ? "agrees with the recorded answer" : `${kind} "${oneLine(value, 80)}"`;
+  kind === "agrees" ? "agrees with the recorded answer" : `${kind} "${glimpse(value, 80)}"`;
 
 export const isJudged = ({ kind }: Assertion): boolean => kind === "judge" || kind === "agrees";
 
@@ -71,5 +71,5 @@ export async function objectionTo(
   });
   if ("trouble" in answered) return `The judge gave no verdict (${troubleText(answered.trouble)})`;
   const { met, reason } = Verdict.parse("value" in answered && answered.value);
-  return met ? undefined : `${failed}. ${oneLine(reason, 300)}`;
+  return met ? undefined : `${failed}. ${glimpse(reason, 300)}`;
 }

@@ -1,5 +1,6 @@
 import { asc, eq } from "drizzle-orm";
 import { SetupError } from "../../core/errors.ts";
+import { glimpse } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import { sources } from "../../store/schema/memory.ts";
 import { evals } from "../../store/schema/operating.ts";
@@ -8,7 +9,7 @@ import type { Script } from "../replay/script.ts";
 import type { Beside } from "../runs/beside.ts";
 import { plain } from "../runs/ids.ts";
 import { aboutOf, titleOf } from "../runs/list.ts";
-import { oneLine, table } from "../runs/text.ts";
+import { table } from "../runs/text.ts";
 import { type Assertion, assertionText } from "./assertions.ts";
 
 /** A run that was kept as a test. It needs nothing of the run's trace. */
@@ -48,7 +49,7 @@ export async function listCases(beside: Beside, { json }: { json?: boolean }): P
     return beside.printJson(records);
   }
   const rows = cases.map(({ name, script: { first }, assertions }) => [
-    ...[name, titleOf(first), stamp(first.startedAt, beside.settings.defaults.timeZone), oneLine(aboutOf(first), 40)],
+    ...[name, titleOf(first), stamp(first.startedAt, beside.settings.defaults.timeZone), glimpse(aboutOf(first), 40)],
     assertions.map(assertionText).join("; "),
   ]);
   beside.print(rows.length > 0 ? table([["NAME", "RUN", "RECORDED", "ABOUT", "ASSERTS"], ...rows]) : NO_CASES);

@@ -1,5 +1,5 @@
+import { parseJson } from "../../core/json.ts";
 import type { Answered } from "../../model/calls.ts";
-import { parseJson } from "../../model/json.ts";
 import type { Replayed } from "../replay/replay.ts";
 
 /** What assertions are held against. */

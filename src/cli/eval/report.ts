@@ -1,6 +1,7 @@
 import { tokensText } from "../../core/budget.ts";
+import { glimpse } from "../../core/text.ts";
 import { dollarsOf, type Spent } from "../runs/spending.ts";
-import { costText, indent, oneLine, table, timeText } from "../runs/text.ts";
+import { costText, indent, table, timeText } from "../runs/text.ts";
 import type { SkillChoice } from "./skills.ts";
 import type { Trial } from "./trial.ts";
 
@@ -17,7 +18,7 @@ export const hasPassed = ({ objections }: Trial): boolean => objections.length =
 export function trialText(title: string, result: Trial): string {
   const { objections, answer, ms } = result;
   if (hasPassed(result)) return `pass  ${title} (${timeText(ms)})`;
-  const why = [...objections, ...(answer ? [`It said: ${oneLine(answer, 300)}`] : [])];
+  const why = [...objections, ...(answer ? [`It said: ${glimpse(answer, 300)}`] : [])];
   return `FAIL  ${title} (${timeText(ms)})\n${indent(why.join("\n"), "      ")}`;
 }
 

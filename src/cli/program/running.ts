@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import type { Env, Settings } from "../settings.ts";
+import type { Env } from "../../core/env.ts";
+import type { Settings } from "../settings.ts";
 import { atTerminal, declinedMark } from "../setup/first-start.ts";
 import { type Hide, toTheEnd, withSettings } from "./shared.ts";
 

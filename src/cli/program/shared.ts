@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { InvalidArgumentError } from "commander";
+import type { Env } from "../../core/env.ts";
 import { SetupError } from "../../core/errors.ts";
 import { redactor } from "../../core/redact.ts";
 import { keepPrivate } from "../privacy.ts";
-import { type Env, readEnv, readSettings, type Settings } from "../settings.ts";
+import { readEnv, readSettings, type Settings } from "../settings.ts";
 
 /** Names secrets to keep out of whatever the process dies of. */
 export type Hide = (secrets: string[]) => void;

@@ -1,4 +1,5 @@
 import { Failure, SetupError } from "../../core/errors.ts";
+import { TERMINAL } from "../../core/ids.ts";
 import { plainOf } from "../../core/markdown/write.ts";
 import type { Origin } from "../../core/origin.ts";
 import { wordsIn } from "../../core/words/index.ts";
@@ -12,7 +13,7 @@ import { attemptsFor, type Spent, spentOn } from "../runs/spending.ts";
 import { SILENT } from "./sealed.ts";
 
 /** Whoever is at the command line pays, and not the people whose run it was. */
-const PAYER = "terminal:you";
+const PAYER = TERMINAL;
 
 /** Some calls whose cost is wanted as one sum. Together they have one run's budget. */
 export interface Tab {

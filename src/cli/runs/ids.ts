@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { desc } from "drizzle-orm";
 import { SetupError } from "../../core/errors.ts";
 import { fold } from "../../core/text.ts";
@@ -12,7 +12,7 @@ export type Recording = RunRecord<Call>;
 const MOST_NAMED = 8;
 
 /** The first characters of a run's own id are the same for hours, so this is a digest. */
-export const shortId = (id: string): string => createHash("sha256").update(id).digest("hex").slice(0, 8);
+export const shortId = (id: string): string => hash("sha256", id).slice(0, 8);
 
 /** A name as typed, without its case, its quotes or its spacing. */
 export const plain = (typed: string): string =>

@@ -1,13 +1,14 @@
 import { and, desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { tokensText } from "../../core/budget.ts";
+import { glimpse } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import { runs } from "../../store/schema/runs.ts";
 import { chatCalled } from "../search.ts";
 import type { Beside } from "./beside.ts";
 import { plain, shortId } from "./ids.ts";
 import { attemptsFor, dollarsOf, type Spent, spentByRun } from "./spending.ts";
-import { costText, oneLine, table, timeText } from "./text.ts";
+import { costText, table, timeText } from "./text.ts";
 
 type Row = typeof runs.$inferSelect;
 
@@ -79,7 +80,7 @@ export async function listRuns({ db, settings, print, printJson }: Beside, filte
     return [
       ...[shortId(run.id), stamp(run.startedAt, settings.defaults.timeZone), titleOf(run), run.status],
       run.endedAt === null ? "-" : timeText(run.endedAt - run.startedAt),
-      ...[tokens ? tokensText(tokens) : "-", costText(micros), run.chat || "-", oneLine(aboutOf(run), 40)],
+      ...[tokens ? tokensText(tokens) : "-", costText(micros), run.chat || "-", glimpse(aboutOf(run), 40)],
     ];
   });
   print(table([["ID", "STARTED", "NAME", "STATUS", "TOOK", "TOKENS", "COST", "CHAT", "ABOUT"], ...rows]));

@@ -2,14 +2,11 @@ import stringWidth from "string-width";
 import { dollarsText } from "../../core/budget.ts";
 import { MINUTE, SECOND } from "../../core/clock.ts";
 import type { Trouble } from "../../core/errors.ts";
-import { clip } from "../../core/text.ts";
 import { durationText } from "../../core/time.ts";
 import type { Answered } from "../../model/calls.ts";
 import type { PromptMessage, ToolCall } from "../../model/port.ts";
 
 export const indent = (text: string, by: string): string => text.replaceAll(/^(?=.)/gm, by);
-
-export const oneLine = (text: string, limit: number): string => clip(text.replaceAll(/\s+/g, " ").trim(), limit);
 
 export const costText = (micros: number | null): string => (micros === null ? "-" : dollarsText(micros));
 

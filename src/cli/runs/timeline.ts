@@ -1,12 +1,13 @@
 import { tokensText } from "../../core/budget.ts";
 import type { Trouble } from "../../core/errors.ts";
+import { glimpse } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import type { PromptMessage } from "../../model/port.ts";
 import type { Beside } from "./beside.ts";
 import { type Recording, runCalled, shortId } from "./ids.ts";
 import { aboutOf, summaryOf, titleOf } from "./list.ts";
 import { attemptsFor, dollarsOf, type Spent, spentByRun, spentOn } from "./spending.ts";
-import { answerText, costText, indent, messageText, oneLine, table, timeText, troubleText } from "./text.ts";
+import { answerText, costText, indent, messageText, table, timeText, troubleText } from "./text.ts";
 
 type StepRecord = Recording["steps"][number];
 
@@ -31,7 +32,7 @@ export async function showRun(beside: Beside, id: string, options: { full?: bool
     const related = others.map((other) => shortId(other.id));
     return beside.printJson({ ...summaryOf(run, spent), input: run.input, steps, related });
   }
-  const shorten = (text: string): string => (options.full ? text : oneLine(text, GLIMPSE));
+  const shorten = (text: string): string => (options.full ? text : glimpse(text, GLIMPSE));
   const took = run.endedAt === null ? [] : [timeText(run.endedAt - run.startedAt)];
   const head = [
     ["Run", `${shortId(run.id)}  ${titleOf(run)}`],
@@ -44,7 +45,7 @@ export async function showRun(beside: Beside, id: string, options: { full?: bool
   beside.print(table(head.filter(([, value]) => value).map((row) => row.map(String))));
   for (const step of run.steps) beside.print("", ...stepLines(run, step, spentIn(step), shorten));
   if (others.length > 0) {
-    const rows = others.map((other) => [shortId(other.id), titleOf(other), other.status, oneLine(aboutOf(other), 40)]);
+    const rows = others.map((other) => [shortId(other.id), titleOf(other), other.status, glimpse(aboutOf(other), 40)]);
     beside.print("", "Other runs of the same event:", indent(table(rows), "  "));
   }
   if (!options.full) beside.print("", `samovar runs ${shortId(run.id)} --full shows whole prompts and results.`);

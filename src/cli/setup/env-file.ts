@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Env } from "../../core/env.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { SHIPPED } from "../../core/package.ts";
-import type { Env } from "../settings.ts";
 
 /** An entry as dotenv reads it. A quoted value may span lines, and what is inside it is no entry. */
 const ENTRY =

@@ -1,8 +1,9 @@
 import { autocomplete } from "@clack/prompts";
 import { type Finding, failed, warning } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { checkModels } from "../doctor/models.ts";
 import { generalPart, MODEL_PART, only } from "../doctor/parts.ts";
-import { type Env, readSettings } from "../settings.ts";
+import { readSettings } from "../settings.ts";
 import { agree, answer, choose, type } from "./ask.ts";
 import { askServer, type Server, serverIn, variablesOf } from "./server.ts";
 import type { Session } from "./session.ts";

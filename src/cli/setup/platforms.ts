@@ -1,7 +1,7 @@
 import { failed, type Token } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { isSecret, only } from "../doctor/parts.ts";
 import { belongsTo, PLATFORMS, type Platform } from "../doctor/platforms.ts";
-import type { Env } from "../settings.ts";
 import { agree, choose, instruct } from "./ask.ts";
 import type { Session } from "./session.ts";
 

@@ -1,7 +1,8 @@
 import { failureOf } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { isSecret, tryReading } from "../doctor/parts.ts";
-import type { Env, Settings } from "../settings.ts";
+import type { Settings } from "../settings.ts";
 import { agree, choose, type } from "./ask.ts";
 import { rewrite, withoutLine } from "./env-file.ts";
 import type { Session } from "./session.ts";

@@ -1,11 +1,11 @@
 import { type Finding, failed, failureOf, note, ok } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { troubleOf } from "../../core/errors.ts";
 import { listModels } from "../../model/listing.ts";
 import { GENERIC, OPENAI, PRESETS, type Preset, presetAt } from "../../model/presets.ts";
 import { serverFailure } from "../../model/probe.ts";
 import { type Provider, readProvider } from "../../model/provider.ts";
 import { counted } from "../counted.ts";
-import type { Env } from "../settings.ts";
 import { choose, type } from "./ask.ts";
 import type { Session } from "./session.ts";
 

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
 import { log } from "@clack/prompts";
 import { type Finding, failureOf, warning } from "../../core/checkup.ts";
+import type { Env } from "../../core/env.ts";
 import { secretsIn } from "../doctor/parts.ts";
 import { shown } from "../doctor/shown.ts";
 import type { Hide } from "../program/shared.ts";
-import { type Env, readEnv } from "../settings.ts";
+import { readEnv } from "../settings.ts";
 import { meanwhile, type } from "./ask.ts";
 import { rewrite, withValues } from "./env-file.ts";
 

@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull, ne, notInArray } from "drizzle-orm";
 import { html } from "hono/html";
 import { z } from "zod";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { totalSpent } from "../../model/spending.ts";
 import { LASTING } from "../../runs/port.ts";
 import { modelCalls } from "../../store/schema/model.ts";

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
 import { skillsFor, textInUse } from "../../agents/skills/finding.ts";
 import type { Skill } from "../../agents/skills/skill.ts";
+import { glimpse } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
-import { glimpse } from "../../memory/citation.ts";
 import type { Lesson } from "../../memory/learning/lessons.ts";
 import { openLessons, RUNS_TO_VERIFY } from "../../memory/learning/lessons.ts";
 import { useCounts } from "../../memory/learning/skill-runs.ts";

@@ -2,8 +2,8 @@ import { and, asc, eq, inArray, max } from "drizzle-orm";
 import { html } from "hono/html";
 import { stringify } from "yaml";
 import { z } from "zod";
-import { chunked } from "../../core/lists.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { chunked, idsOf } from "../../core/lists.ts";
+import { glimpse } from "../../core/text.ts";
 import { answerId } from "../../memory/history.ts";
 import { spent } from "../../model/spending.ts";
 import { holdsAll } from "../../people/audience.ts";
@@ -31,12 +31,7 @@ export async function timelinePage(view: View, event: string): Promise<Shown | u
   const taken = await tx
     .select()
     .from(steps)
-    .where(
-      inArray(
-        steps.run,
-        all.map(({ id }) => id),
-      ),
-    )
+    .where(inArray(steps.run, idsOf(all)))
     .orderBy(asc(steps.position));
   const traced = taken.flatMap((step) => step.sources ?? []);
   const scopes = [...all.map(({ chat }) => chat), ...traced.map(({ scope }) => scope)];

@@ -1,5 +1,6 @@
 import { and, asc, eq, gt, gte, inArray, min, or } from "drizzle-orm";
 import { DAY } from "../../core/clock.ts";
+import { idsOf } from "../../core/lists.ts";
 import { accountsOf } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
 import { schedules } from "../../store/schema/automation.ts";
@@ -27,8 +28,6 @@ export interface Seeds {
   /** Nothing made before this can have drawn on them. */
   since: number;
 }
-
-const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
 
 export async function seedsOf(db: Db, what: Forgetting): Promise<Seeds> {
   if ("person" in what) return { ids: await everythingOf(db, await accountsOf(db, what.person)), since: 0 };

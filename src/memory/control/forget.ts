@@ -1,16 +1,16 @@
 import { ne } from "drizzle-orm";
 import { z } from "zod";
-import { lines, md, paragraphs } from "../../core/markdown/write.ts";
+import { mapInTurn } from "../../core/lists.ts";
+import { md, numbered, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
 import { pointsAtQuote } from "../../core/small-talk.ts";
-import { fold } from "../../core/text.ts";
+import { fold, glimpse } from "../../core/text.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { Answer, Pressed } from "../../people/call.ts";
 import { type Action, action, type Call, type Command } from "../../people/call.ts";
 import { isAdmin, isNobody } from "../../people/directory.ts";
 import type { Runs } from "../../runs/port.ts";
 import { facts } from "../../store/schema/knowledge.ts";
-import { glimpse } from "../citation.ts";
 import { factsWhere } from "../facts/facts.ts";
 import { eventAt } from "../history.ts";
 import { seedsOf, withDerived } from "./doomed.ts";
@@ -100,12 +100,11 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
       const candidates = "exact" in meant ? [meant.exact] : meant.candidates;
       if (candidates.length === 0) return (pointsAtQuote(args) && (await repliedTo(call))) || words.control.forgetUsage;
 
-      const listed = [];
-      for (const [index, item] of candidates.entries()) listed.push(md`${index + 1}. ${await itemLine(call, item)}`);
+      const listed = await mapInTurn(candidates, (item) => itemLine(call, item));
       const buttons = candidates.map(({ id }, index) =>
         forgetAction.button(`${words.control.forget} ${index + 1}`, { id }),
       );
-      return { ...paragraphs(words.control.forgetWhich, lines(...listed)), buttons: [buttons], sources: candidates };
+      return { ...paragraphs(words.control.forgetWhich, numbered(listed)), buttons: [buttons], sources: candidates };
     },
   };
   return { command, action: forgetAction };

@@ -1,11 +1,12 @@
 import { and, count, inArray } from "drizzle-orm";
 import { bullets, code, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
-import { stamp } from "../../core/time.ts";
+import { glimpse } from "../../core/text.ts";
+import { dayOf, stamp } from "../../core/time.ts";
 import { accountsOf, heard } from "../../people/audience.ts";
 import type { Call, Command } from "../../people/call.ts";
 import { messages } from "../../store/schema/memory.ts";
-import { glimpse, placeName } from "../citation.ts";
+import { placeName } from "../citation.ts";
 import { refOf } from "../refs.ts";
 import { type Item, itemsHeard } from "./items.ts";
 
@@ -13,7 +14,7 @@ const MOST_LISTED = 20;
 
 /** An item with where and when it was said. */
 export const itemLine = async (call: Call, { kind, text, scope, time }: Item): Promise<Text> =>
-  md`${glimpse(text)} _(${call.words.control.kinds[kind]}, ${await placeName(call, scope)}, ${stamp(time, call.timeZone).slice(0, 10)})_`;
+  md`${glimpse(text)} _(${call.words.control.kinds[kind]}, ${await placeName(call, scope)}, ${dayOf(time, call.timeZone)})_`;
 
 export const memoryCommand: Command = {
   name: "memory",

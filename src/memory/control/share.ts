@@ -1,8 +1,8 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { chunked } from "../../core/lists.ts";
-import { lines, md, paragraphs } from "../../core/markdown/write.ts";
-import { fold } from "../../core/text.ts";
+import { chunked, mapInTurn } from "../../core/lists.ts";
+import { md, numbered, paragraphs } from "../../core/markdown/write.ts";
+import { fold, glimpse } from "../../core/text.ts";
 import { scopesOf, TEAM } from "../../people/audience.ts";
 import { type Answer, action, type Call, type Command } from "../../people/call.ts";
 import { type ChatRow, findChat, findPerson, isAdmin } from "../../people/directory.ts";
@@ -12,7 +12,7 @@ import { isListedIn, refreshMembership } from "../../people/membership.ts";
 import type { Step } from "../../runs/port.ts";
 import { newId } from "../../store/id.ts";
 import { notes, profileEntries } from "../../store/schema/memory.ts";
-import { glimpse, placeName } from "../citation.ts";
+import { placeName } from "../citation.ts";
 import { addFact, factsAmong } from "../facts/facts.ts";
 import { LONGEST_FACT, refusalOf } from "../facts/gate.ts";
 import { readFact } from "../facts/remember.ts";
@@ -47,10 +47,9 @@ export const shareCommand = (deps: MembershipDeps): Command & { readied(step: St
     if (!only) return words.control.shareUsage;
     if (more.length === 0) return whereTo(call, only, named);
 
-    const listed = [];
-    for (const [index, item] of candidates.entries()) listed.push(md`${index + 1}. ${await itemLine(call, item)}`);
+    const listed = await mapInTurn(candidates, (item) => itemLine(call, item));
     const buttons = candidates.map(({ id }, index) => shareAction.button(`${index + 1}`, { id, only: named }));
-    return { ...paragraphs(words.control.shareWhich, lines(...listed)), buttons: [buttons], sources: candidates };
+    return { ...paragraphs(words.control.shareWhich, numbered(listed)), buttons: [buttons], sources: candidates };
   },
 });
 

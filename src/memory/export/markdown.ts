@@ -1,4 +1,5 @@
 import { stringify } from "yaml";
+import { oneLine } from "../../core/text.ts";
 
 /** An address, or else what Markdown or Obsidian would take for markup: tags, maths, comments, highlights, block ids. */
 const MARKUP =
@@ -16,7 +17,7 @@ export const literal = (text: string): string =>
     .filter(Boolean)
     .join("\n");
 
-export const inline = (text: string): string => literal(text.replaceAll(/\s+/g, " "));
+export const inline = (text: string): string => literal(oneLine(text));
 
 type Part = string | false | null | undefined;
 

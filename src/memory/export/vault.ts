@@ -1,5 +1,5 @@
 import type { ChatId } from "../../core/ids.ts";
-import { stamp } from "../../core/time.ts";
+import { dayOf, stamp } from "../../core/time.ts";
 import type { ChatRow } from "../../people/directory.ts";
 import { slugOf } from "../edges.ts";
 import type { Folder } from "./folder.ts";
@@ -20,7 +20,7 @@ export class Vault {
 
   stamp = (time: number): string => stamp(time, this.timeZone);
 
-  day = (time: number): string => this.stamp(time).slice(0, 10);
+  day = (time: number): string => dayOf(time, this.timeZone);
 
   chat(id: ChatId): Page {
     const { title = id, type = "group" } = this.chats.get(id) ?? {};

@@ -1,6 +1,6 @@
 import { REDACTED } from "../../core/redact.ts";
 import { isGreeting, isQuestion } from "../../core/small-talk.ts";
-import { fold } from "../../core/text.ts";
+import { fold, oneLine } from "../../core/text.ts";
 import { termsOf } from "../terms.ts";
 
 export const LONGEST_FACT = 500;
@@ -18,7 +18,7 @@ export function refusalOf(text: string): Refusal | undefined {
   return isGreeting(text) || termsOf(text).length < 2 ? "trivia" : undefined;
 }
 
-const squeezed = (text: string): string => fold(text).replaceAll(/[’‘]/g, "'").replaceAll(/\s+/g, " ").trim();
+const squeezed = (text: string): string => oneLine(fold(text).replaceAll(/[’‘]/g, "'"));
 
 export const isQuoted = (quote: string, said: string): boolean =>
   squeezed(quote) !== "" && squeezed(said).includes(squeezed(quote));

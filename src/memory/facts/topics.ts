@@ -1,5 +1,5 @@
 import { and, desc, eq, isNull, ne } from "drizzle-orm";
-import { stamp } from "../../core/time.ts";
+import { dayOf } from "../../core/time.ts";
 import type { Db } from "../../store/db.ts";
 import { edges, facts } from "../../store/schema/knowledge.ts";
 import { notes } from "../../store/schema/memory.ts";
@@ -22,7 +22,7 @@ export async function keepTopicNote(
     .innerJoin(facts, eq(facts.id, edges.from))
     .where(and(eq(edges.to, topicNode(subject)), eq(facts.scope, scope), ne(facts.subject, "")))
     .orderBy(desc(facts.time));
-  const day = (time: number): string => stamp(time, timeZone).slice(0, 10);
+
   // What is in doubt stays out, since a note is believed without a second look.
   const standing = about
     .map(({ fact }) => fact)
@@ -31,7 +31,7 @@ export async function keepTopicNote(
   const text =
     about.length < RECURS_AT
       ? ""
-      : standing.map((fact) => `${fact.text} (${fact.speakerName}, ${day(fact.time)})`).join("\n");
+      : standing.map((fact) => `${fact.text} (${fact.speakerName}, ${dayOf(fact.time, timeZone)})`).join("\n");
 
   const [before] = await tx
     .select()

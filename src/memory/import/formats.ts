@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { messageOf, SetupError } from "../../core/errors.ts";
+import { codeOf, messageOf, SetupError } from "../../core/errors.ts";
 import { type File, type Files, fileAt, filesInFolder, filesInZip, headOf } from "./files.ts";
 import { jsonLines } from "./json-lines.ts";
 import type { Export } from "./reading.ts";
@@ -27,8 +27,7 @@ export async function openExport(path: string): Promise<Export & Pick<Files, "cl
   } catch (error) {
     files?.close();
     if (error instanceof SetupError) throw error;
-    if (error instanceof Error && "code" in error && error.code === "ENOENT")
-      throw new SetupError(`${path} does not exist. Check the path.`);
+    if (codeOf(error) === "ENOENT") throw new SetupError(`${path} does not exist. Check the path.`);
     throw new SetupError(
       `${path} cannot be read (${messageOf(error)}). Check that it is complete, and that this user may read it.`,
     );

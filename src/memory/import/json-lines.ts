@@ -1,6 +1,7 @@
 import { createInterface } from "node:readline";
 import { z } from "zod";
 import type { Chat, Person } from "../../core/event.ts";
+import { TERMINAL } from "../../core/ids.ts";
 import { TEAM } from "../../people/audience.ts";
 import { readTime } from "./dates.ts";
 import type { File } from "./files.ts";
@@ -95,6 +96,6 @@ function chatOf({ chat, chatTitle }: z.output<typeof Line>, reading: Reading): C
 }
 
 function authorOf({ author, authorName, bot }: z.output<typeof Line>): Person {
-  const is = bot ? "bot" : author === "terminal:you" ? "operator" : "person";
+  const is = bot ? "bot" : author === TERMINAL ? "operator" : "person";
   return { id: ACCOUNT.test(author) ? author : NAMED + author, is, name: authorName || author };
 }

@@ -2,8 +2,8 @@ import { inArray } from "drizzle-orm";
 import type { Chat, Person } from "../../core/event.ts";
 import type { ChatId, PersonId } from "../../core/ids.ts";
 import { chunked } from "../../core/lists.ts";
-import { clip } from "../../core/text.ts";
 import type { ChatRow, PersonRow } from "../../people/directory.ts";
+import { shortName } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
 import { chats, members, movedChats, people } from "../../store/schema/people.ts";
 import { NAMED } from "./past.ts";
@@ -12,8 +12,6 @@ const CHUNK = 1000;
 
 export type KnownChat = Pick<ChatRow, "id" | "status" | "retentionDays">;
 export type KnownPerson = Pick<PersonRow, "id" | "name" | "role" | "forgottenAt">;
-
-export const oneLine = (name: string): string => clip(name.replaceAll(/\s+/g, " ").trim(), 64);
 
 async function byId<Row extends { id: string }>(
   ids: Iterable<string>,
@@ -50,7 +48,7 @@ export const knownPeople = (tx: Db, ids: PersonId[]): Promise<Map<PersonId, Know
 export async function addChat(tx: Db, chat: Chat, reader: PersonId | undefined, now: number): Promise<KnownChat> {
   const { id, type, title = id, exposed } = chat;
   const known = { id, status: "imported", retentionDays: null } as const;
-  await tx.insert(chats).values({ ...known, type, title: oneLine(title), exposed, enabledAt: now });
+  await tx.insert(chats).values({ ...known, type, title: shortName(title), exposed, enabledAt: now });
   if (reader && type === "group") {
     await tx.insert(members).values({ person: reader, chat: id, present: true, checkedAt: now }).onConflictDoNothing();
   }
@@ -59,7 +57,7 @@ export async function addChat(tx: Db, chat: Chat, reader: PersonId | undefined, 
 
 /** A bare name gets no row, where it would be mistaken for a real person of that name. */
 export async function addPerson(tx: Db, { id, name, is, handle }: Person): Promise<KnownPerson> {
-  const known = { id, name: oneLine(name), role: "none", forgottenAt: null } as const;
+  const known = { id, name: shortName(name), role: "none", forgottenAt: null } as const;
   if (!id.startsWith(NAMED) && is !== "operator") await tx.insert(people).values({ ...known, is, handle });
   return known;
 }

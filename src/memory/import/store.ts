@@ -2,21 +2,13 @@ import { DAY } from "../../core/clock.ts";
 import { type ChatId, localPart, type PersonId } from "../../core/ids.ts";
 import type { Redact } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
+import { shortName } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
 import { idAt } from "../../store/id.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { indexItems } from "../search/indexing.ts";
 import { MOVED, type PastMessage } from "./past.ts";
-import {
-  addChat,
-  addPerson,
-  type KnownChat,
-  type KnownPerson,
-  knownChats,
-  knownPeople,
-  movesOf,
-  oneLine,
-} from "./rows.ts";
+import { addChat, addPerson, type KnownChat, type KnownPerson, knownChats, knownPeople, movesOf } from "./rows.ts";
 import { withTombstones, witness } from "./witnessed.ts";
 
 export { type PastMessage, pastFrom } from "./past.ts";
@@ -122,7 +114,7 @@ function rowOf(message: PastMessage, person: KnownPerson, { now, redact }: Stori
     thread,
     post,
     author: author.id,
-    authorName: isNameless || author.name === person.name ? person.name : oneLine(author.name),
+    authorName: isNameless || author.name === person.name ? person.name : shortName(author.name),
     text: clip(redact(message.text), LONGEST_TEXT),
     forwardedFrom,
     attachments,

@@ -1,6 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import { and, desc, eq, inArray, isNull } from "drizzle-orm";
 import type { Clock } from "../../core/clock.ts";
+import { idsOf } from "../../core/lists.ts";
 import type { Origin } from "../../core/origin.ts";
 import type { Redact } from "../../core/redact.ts";
 import type { Source } from "../../core/source.ts";
@@ -69,11 +70,6 @@ export const fileUnder = async (tx: Db, lesson: string, those: Pick<Failed, "id"
     await tx
       .update(failures)
       .set({ lesson })
-      .where(
-        inArray(
-          failures.id,
-          those.map(({ id }) => id),
-        ),
-      )
+      .where(inArray(failures.id, idsOf(those)))
       .returning({ id: failures.id })
   ).length;

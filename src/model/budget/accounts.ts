@@ -2,7 +2,7 @@ import { inArray, sql } from "drizzle-orm";
 import { type Amount, type BudgetKind, type Shortfall, UNITS } from "../../core/budget.ts";
 import { DAY } from "../../core/clock.ts";
 import type { Origin } from "../../core/origin.ts";
-import { stamp } from "../../core/time.ts";
+import { dayOf } from "../../core/time.ts";
 import { arg, args, type Db, prepared } from "../../store/db.ts";
 import { accounts, limits } from "../../store/schema/budgets.ts";
 import type { BudgetSettings } from "./settings.ts";
@@ -45,7 +45,7 @@ export function namesOf(
   now: number,
 ): Pick<Account, "kind" | "name" | "whose">[] {
   const { event, chat, person = "", background = false } = payer;
-  const today = stamp(now, settings.timeZone).slice(0, 10);
+  const today = dayOf(now, settings.timeZone);
   return [
     { kind: "run", name: `run ${event}${background ? " background" : ""}` },
     background
@@ -94,7 +94,7 @@ export function shortfallOf(
   { timeZone }: BudgetSettings,
   now: number,
 ): Shortfall {
-  const tomorrow = new Date(Date.parse(stamp(now, timeZone).slice(0, 10)) + DAY).toISOString().slice(0, 10);
+  const tomorrow = dayOf(Date.parse(dayOf(now, timeZone)) + DAY, "UTC");
   return {
     budget: account.kind,
     account: account.name,

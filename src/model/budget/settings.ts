@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Amount } from "../../core/budget.ts";
-import { SetupError } from "../../core/errors.ts";
+import type { Env } from "../../core/env.ts";
+import { readVariable } from "../../core/env.ts";
 import { fold } from "../../core/text.ts";
 import { microsOf, tokensOf } from "./amounts.ts";
 
@@ -23,22 +24,11 @@ export interface BudgetSettings {
 
 export const CEILING_VARIABLES = { tokens: "SAMOVAR_DAILY_TOKENS", micros: "SAMOVAR_DAILY_USD" };
 
-export function readBudgetSettings(
-  env: Record<string, string | undefined>,
-  file: z.infer<typeof budgetFile>,
-  timeZone: string,
-): BudgetSettings {
-  function read(name: string, parse: (typed: string) => number | undefined, example: string): number | undefined {
-    const typed = env[name];
-    const value = typed === undefined ? undefined : parse(typed);
-    if (typed !== undefined && value === undefined)
-      throw new SetupError(`${name} cannot be "${typed}". Use a number such as ${example}.`);
-    return value;
-  }
+export function readBudgetSettings(env: Env, file: z.infer<typeof budgetFile>, timeZone: string): BudgetSettings {
   return {
     ceiling: {
-      tokens: read(CEILING_VARIABLES.tokens, tokensOf, "3000000 or 3m"),
-      micros: read(CEILING_VARIABLES.micros, microsOf, "15 or 7.50"),
+      tokens: readVariable(env, CEILING_VARIABLES.tokens, tokensOf, "Use a number such as 3000000 or 3m."),
+      micros: readVariable(env, CEILING_VARIABLES.micros, microsOf, "Use a number such as 15 or 7.50."),
     },
     prices: new Map(Object.entries(file.prices ?? {}).map(([model, price]) => [fold(model), price])),
     timeZone,

@@ -1,6 +1,6 @@
 import pg from "pg";
 import { SECOND } from "../../core/clock.ts";
-import { messageOf, SetupError } from "../../core/errors.ts";
+import { codeOf, messageOf, SetupError } from "../../core/errors.ts";
 
 export const SCHEMA = "samovar";
 
@@ -46,7 +46,7 @@ const FIXES: Record<string, string> = {
 
 export function refusalOf(url: string, error: unknown): SetupError {
   if (error instanceof SetupError) return error;
-  const code = String((error as { code?: unknown }).code ?? "");
+  const code = codeOf(error) ?? "";
   const said = `The Postgres database ${nameOf(url)} cannot be used (${messageOf(error) || code}).`;
   if (/^(ECONNRE|ENOENT|57P)/.test(code) || /Connection terminated/.test(said))
     return new Unreachable(`${said} Start Postgres, or correct DATABASE_URL.`);

@@ -1,6 +1,7 @@
 import type pg from "pg";
 import { SECOND } from "../../core/clock.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
+import { oneAtATime } from "../../core/queue.ts";
 import { connect, isFault, nameOf, refusalOf } from "./connection.ts";
 import { migrate } from "./format.ts";
 import { LIVES } from "./locks.ts";
@@ -18,9 +19,11 @@ export class Session {
   readonly client: pg.Client;
   /** Resolves, with what to tell the operator, if the session ends other than by `close`. */
   readonly lost: Promise<SetupError>;
+  /** Gives `work` the connection to itself. */
+  readonly inTurn = oneAtATime();
   readonly #url: string;
   readonly #beat: NodeJS.Timeout;
-  #queue: Promise<unknown> = Promise.resolve();
+
   #over: SetupError | undefined;
   #announce: (loss: SetupError) => void = () => {};
 
@@ -54,13 +57,6 @@ export class Session {
   /** Set once nothing more can be written. */
   get over(): SetupError | undefined {
     return this.#over;
-  }
-
-  /** Gives `work` the connection to itself. */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   /** For whoever has the turn. */

@@ -1,10 +1,10 @@
+import { unlessAborted } from "../../core/abort.ts";
 import { backoff, type Clock, MINUTE, SECOND, within } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import type { Redact } from "../../core/redact.ts";
 import { clip } from "../../core/text.ts";
 import { type Tool, ToolError } from "../tool.ts";
-import { unlessAborted } from "../web/abort.ts";
 import type { Link } from "./link.ts";
 import type { Server } from "./settings.ts";
 import { type Caller, toolsOf } from "./tools.ts";

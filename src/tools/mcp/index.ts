@@ -1,9 +1,9 @@
+import { unlessAborted } from "../../core/abort.ts";
 import { type Clock, SECOND } from "../../core/clock.ts";
 import type { Log } from "../../core/log.ts";
 import { redactor } from "../../core/redact.ts";
 import { fold } from "../../core/text.ts";
 import type { Tool } from "../tool.ts";
-import { unlessAborted } from "../web/abort.ts";
 import { connection } from "./connection.ts";
 import { bounded, ranked } from "./match.ts";
 import { prefixOf } from "./names.ts";

@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 const LONGEST_NAME = 64;
 const LONGEST_SERVER = 24;
 
 /** Depends on nothing but `name`, so that a call approved before a restart means the same tool after it. */
 function respelt(name: string, room: number): string {
-  const digest = createHash("sha256").update(name).digest("hex").slice(0, 8);
+  const digest = hash("sha256", name).slice(0, 8);
   return `${name.replaceAll(/[^a-z\d]+/gi, "-").slice(0, room - digest.length - 1)}-${digest}`.replace(/^-+/, "");
 }
 

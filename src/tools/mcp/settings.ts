@@ -2,7 +2,7 @@ import { validateHeaderName, validateHeaderValue } from "node:http";
 import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
-import { fold } from "../../core/text.ts";
+import { fold, isWebAddress } from "../../core/text.ts";
 import type { Nature } from "../tool.ts";
 import { secretsOf } from "./secrets.ts";
 
@@ -94,7 +94,7 @@ function readAddress(name: string, { type, command, args, env, cwd, url, headers
   if (args?.length || Object.keys(env ?? {}).length > 0 || cwd) {
     throw wrong("has args, env or cwd, which only go with a command. Pass a key to a url in headers.");
   }
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw wrong("has a url that is not http or https. Correct it.");
+  if (!isWebAddress(url)) throw wrong("has a url that is not http or https. Correct it.");
   const { username, password } = new URL(url);
   if (username || password) throw wrong("has a login in its url. Move it to an Authorization header.");
   try {

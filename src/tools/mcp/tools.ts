@@ -1,7 +1,7 @@
 import type { Tool as Listed } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import type { Log } from "../../core/log.ts";
-import { clip } from "../../core/text.ts";
+import { clip, glimpse } from "../../core/text.ts";
 import { type Nature, type Result, type Tool, tool } from "../tool.ts";
 import { toolName } from "./names.ts";
 import type { Server } from "./settings.ts";
@@ -45,12 +45,12 @@ export function toolsOf(server: Server, listed: Listed[], { call, problemWith, l
       const problem = problemWith(entry.inputSchema, value);
       if (problem !== undefined) context.addIssue({ code: "custom", message: clip(problem, 500) });
     });
-    const description = (entry.description ?? entry.title ?? entry.name).replaceAll(/\s+/g, " ").trim();
+
     tools.set(
       name,
       tool({
         name,
-        description: clip(description, LONGEST_DESCRIPTION),
+        description: glimpse(entry.description ?? entry.title ?? entry.name, LONGEST_DESCRIPTION),
         input,
         parameters,
         timeoutMs: server.timeoutMs,

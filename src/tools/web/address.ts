@@ -1,7 +1,7 @@
 import { lookup as resolve } from "node:dns/promises";
 import { isIP } from "node:net";
+import { unlessAborted } from "../../core/abort.ts";
 import { ToolError } from "../tool.ts";
-import { unlessAborted } from "./abort.ts";
 
 /** Every IP address of a host name. */
 export type Lookup = (host: string) => Promise<string[]>;

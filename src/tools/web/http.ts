@@ -3,10 +3,11 @@ import https from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import { promisify } from "node:util";
 import { brotliDecompress, gunzip, inflate } from "node:zlib";
+import { MIB, readUpTo } from "../../core/bytes.ts";
 import { SECOND } from "../../core/clock.ts";
+import { codeOf } from "../../core/errors.ts";
 import { ToolError } from "../tool.ts";
 
-const MEGABYTE = 1024 * 1024;
 const UNPACKERS = new Map([
   ["gzip", promisify(gunzip)],
   ["x-gzip", promisify(gunzip)],
@@ -44,25 +45,15 @@ const pinnedTo =
 
 /** The limit holds both as sent and as unpacked. */
 export async function bodyOf(response: IncomingMessage, megabytes: number): Promise<Buffer> {
-  const most = megabytes * MEGABYTE;
+  const most = megabytes * MIB;
   const tooBig = new ToolError(`The answer is larger than ${megabytes} MB.`);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of response) {
-    size += chunk.length;
-    if (size > most) throw tooBig;
-    chunks.push(chunk);
-  }
-  const sent = Buffer.concat(chunks);
+  const sent = await readUpTo(most, response, tooBig);
   const unpack = UNPACKERS.get(response.headers["content-encoding"]?.toLowerCase() ?? "");
-  if (!unpack || size === 0) return sent;
+  if (!unpack || sent.length === 0) return sent;
   return unpack(sent, { maxOutputLength: most }).catch((error) => {
     throw codeOf(error) === "ERR_BUFFER_TOO_LARGE" ? tooBig : new ToolError("The answer's compression is damaged.");
   });
 }
-
-const codeOf = (error: unknown): string | undefined =>
-  error instanceof Error && "code" in error ? String(error.code) : undefined;
 
 /**
  * Gives requests a deadline, and words their network errors. An error is not labelled as outside content, so it never

@@ -1,4 +1,4 @@
-import { clip } from "../../core/text.ts";
+import { clip, glimpse } from "../../core/text.ts";
 import { ToolError } from "../tool.ts";
 import { checkedAddresses, type Lookup, systemLookup } from "./address.ts";
 import { type Download, formatOf, readContent } from "./content.ts";
@@ -30,7 +30,7 @@ export async function fetchPage(
   if (!whole) throw new ToolError("The page has no readable text. It may be a scan, or need JavaScript.");
   return {
     url: found.url,
-    title: clip(title.replaceAll(/\s+/g, " ").trim(), 200),
+    title: glimpse(title, 200),
     text: whole.length > MOST_CHARACTERS ? `${clip(whole, MOST_CHARACTERS)}\n[The rest is cut off.]` : whole,
   };
 }

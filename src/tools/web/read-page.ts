@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../core/clock.ts";
 import { Failure } from "../../core/errors.ts";
@@ -32,7 +32,7 @@ export const readPage = (settings: WebSettings, model: Model, lookup?: Lookup): 
       const whole = `${head}\n\n${page.text}`;
       if (page.text.length <= LONG_CHARACTERS) return { text: whole, outside: true };
 
-      const path = `pages/${createHash("sha256").update(page.url).digest("hex").slice(0, 8)}.txt`;
+      const path = `pages/${hash("sha256", page.url).slice(0, 8)}.txt`;
       await use.workspace.write(path, whole);
       const condensed = await condense(model, page, question, use);
       if (!condensed) return { text: whole, outside: true };

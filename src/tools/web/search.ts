@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
-import { clip } from "../../core/text.ts";
+import { clip, glimpse } from "../../core/text.ts";
 import { type Tool, ToolError, tool } from "../tool.ts";
 import { bodyOf, get, inTime } from "./http.ts";
 import type { Search } from "./settings.ts";
@@ -44,13 +44,11 @@ export const webSearch = (search: Search, timeoutMs: number): Tool =>
       const hits = found.filter(({ url }, index) => found.findIndex((hit) => hit.url === url) === index);
       const best = hits.slice(0, MOST_HITS);
       const entries = best.map(({ url, title, snippet }) =>
-        `${line(title, 120)}\n${url}\n${line(snippet, 300)}`.trim(),
+        `${glimpse(title, 120)}\n${url}\n${glimpse(snippet, 300)}`.trim(),
       );
       return { text: entries.join("\n\n") || "No results.", links: best.map(({ url }) => url), outside: true };
     },
   });
-
-const line = (text: string, limit: number): string => clip(text.replaceAll(/\s+/g, " ").trim(), limit);
 
 /** One odd entry does not spoil the rest. */
 const hitsOf = (results: unknown[]): Hit[] =>

@@ -2,6 +2,7 @@ import { unescape as decode } from "node:querystring";
 import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
+import { isWebAddress } from "../../core/text.ts";
 
 const searchEntry = z.strictObject({
   searxng: z.string().trim().optional(),
@@ -68,7 +69,7 @@ function readSearch({ searxng, braveKey, braveUrl }: z.infer<typeof searchEntry>
 
 /** People paste either the service's root or the whole endpoint. */
 function endpoint(typed: string, key: string, path: string): string {
-  if (!/^https?:\/\//i.test(typed) || !URL.canParse(typed)) {
+  if (!isWebAddress(typed)) {
     // Not quoted: it may hold a password.
     throw new SetupError(`web.search.${key} in samovar.yaml is not an http or https URL. Correct it.`);
   }

@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import { constants, type Stats } from "node:fs";
 import { lstat, mkdir, open, rename, unlink, writeFile } from "node:fs/promises";
 import { posix } from "node:path";
+import { codeOf } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { ToolError } from "../tool.ts";
 import { inMib, type WorkspaceLimits } from "./limits.ts";
-import { codeOf, exceeds, ignoreGone, inFolder, measure, sizeOf } from "./tree.ts";
+import { exceeds, ignoreGone, inFolder, measure, sizeOf } from "./tree.ts";
 
 const LONGEST_PATH = 1024;
 const FOLDER = "names a folder, not a file";

@@ -1,6 +1,5 @@
+import { MIB } from "../../core/bytes.ts";
 import { MINUTE } from "../../core/clock.ts";
-
-export const MIB = 1024 * 1024;
 
 export const inMib = (bytes: number): string => `${Number((bytes / MIB).toFixed(2))} MiB`;
 

@@ -2,13 +2,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
-import { messageOf } from "../../core/errors.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { bubblewrapArguments, GATE_FD, handOver, INFO_FD } from "./bubblewrap.ts";
 import { COMMAND_LIMITS, type CommandLimits } from "./limits.ts";
 import type { View } from "./mounts.ts";
 import { startAndEnd } from "./output.ts";
-import { codeOf, exceeds, measure, type Usage } from "./tree.ts";
+import { exceeds, measure, type Usage } from "./tree.ts";
 import { watch } from "./watch.ts";
 import type { Workspace } from "./workspace.ts";
 

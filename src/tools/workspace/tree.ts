@@ -1,11 +1,10 @@
 import { constants, type Stats } from "node:fs";
 import { chmod, lstat, open, readdir, stat } from "node:fs/promises";
+import { codeOf } from "../../core/errors.ts";
 
 /** Linux's flag for a handle that only names a file, and so needs no permission on it. Node does not export it. */
 const O_PATH = 0o10000000;
 const SLASH = Buffer.from("/");
-
-export const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
 /** For `catch`: a running command may remove or replace an entry between any two calls. */
 export function ignoreGone(error: unknown): undefined {

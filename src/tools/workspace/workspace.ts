@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { lstat, mkdir, readdir, rmdir, unlink, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { oneAtATime } from "../../core/queue.ts";
 import { isDraft, readBytes, readText, writeWhole } from "./files.ts";
 import { WORKSPACE_LIMITS, type WorkspaceLimits } from "./limits.ts";
 import { ignoreGone, walk } from "./tree.ts";
@@ -43,7 +44,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
   const prefixOf = (id: string): string => digest(familyOf(id));
   const placeOf = (id: string): string => resolve(root, prefixOf(id) + digest(id));
   // Writes take turns, or several could each find room for itself in the same free space.
-  let writing: Promise<unknown> = Promise.resolve();
+  const inTurn = oneAtATime();
 
   return {
     open(id) {
@@ -57,11 +58,7 @@ export function workspaces(root: string, overrides: Partial<WorkspaceLimits> = {
       return {
         id,
         folder,
-        write(path, content) {
-          const written = writing.then(async () => writeWhole(await folder(), path, content, limits));
-          writing = written.catch(() => {});
-          return written;
-        },
+        write: (path, content) => inTurn(async () => writeWhole(await folder(), path, content, limits)),
         read: async (path) => readText(await folder(), path, limits),
         bytes: async (path) => readBytes(await folder(), path, limits),
         async list() {

@@ -5,6 +5,7 @@ import { pagesLinkedIn } from "../../agents/pages.ts";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
 import type { Source } from "../../core/source.ts";
+import { asSource } from "../../core/source.ts";
 import { clip } from "../../core/text.ts";
 import { promptLine } from "../../memory/citation.ts";
 import { evidenceFor, evidenceOfFact } from "../../memory/evidence.ts";
@@ -60,7 +61,7 @@ export async function check(
   });
   if (later.length + pages.length === 0) return UNCHECKED;
 
-  const sources = later.map(({ id, scope }) => ({ id, scope }));
+  const sources = later.map(asSource);
   step.trace({ sources });
   const told = [
     `Fact: ${promptLine(evidenceOfFact(fact, clock.now()), timeZone, 200)}`,

@@ -1,5 +1,6 @@
 import { and, eq, inArray, ne } from "drizzle-orm";
 import { DAY } from "../../core/clock.ts";
+import { idsOf } from "../../core/lists.ts";
 import type { Fact } from "../../memory/facts/facts.ts";
 import { factsWhere } from "../../memory/facts/facts.ts";
 import type { Audience } from "../../people/audience.ts";
@@ -29,12 +30,7 @@ export async function factsDue(db: Db, audience: Audience, now: number): Promise
       await db
         .select()
         .from(uses)
-        .where(
-          inArray(
-            uses.item,
-            due.map(({ id }) => id),
-          ),
-        )
+        .where(inArray(uses.item, idsOf(due)))
     ).map(({ item, count }) => [item, count]),
   );
   const weight = ({ id }: Fact): number => used.get(id) ?? 0;

@@ -5,6 +5,7 @@ import type { Services } from "../../agents/services.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { DAY } from "../../core/clock.ts";
 import { Failure } from "../../core/errors.ts";
+import { idsOf } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../../core/reply.ts";
 import type { Source } from "../../core/source.ts";
@@ -93,12 +94,7 @@ async function groupsOf(db: Db, audience: Audience): Promise<ChatRow[]> {
     .selectDistinct({ id: members.chat })
     .from(members)
     .where(and(inArray(members.person, [audience.here, audience.also]), eq(members.present, true)));
-  return (
-    await chatsAmong(
-      db,
-      own.map(({ id }) => id),
-    )
-  ).filter(({ status }) => status === "enabled");
+  return (await chatsAmong(db, idsOf(own))).filter(({ status }) => status === "enabled");
 }
 
 /** Shows it to whoever it runs for, in private. Silence for a day counts as no. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
+import { glimpse } from "../../core/text.ts";
 import type { Language } from "../../core/words/catalogue.ts";
 import { LANGUAGE_NAMES } from "../../core/words/catalogue.ts";
-import { glimpse } from "../../memory/citation.ts";
 import type { Said } from "../../memory/history.ts";
 import type { Model } from "../../model/port.ts";
 import type { Step } from "../../runs/port.ts";

@@ -2,8 +2,10 @@ import { and, desc, gt, gte, inArray, isNotNull, lte, ne, type SQL } from "drizz
 import type { Services } from "../../agents/services.ts";
 import { indented, wordsOf } from "../../agents/transcript.ts";
 import { DAY } from "../../core/clock.ts";
+import { idsOf } from "../../core/lists.ts";
 import { isGreeting, statesSomething } from "../../core/small-talk.ts";
 import type { Source } from "../../core/source.ts";
+import { asSource } from "../../core/source.ts";
 import { estimateTokens } from "../../core/text.ts";
 import { stamp } from "../../core/time.ts";
 import type { Said } from "../../memory/history.ts";
@@ -74,16 +76,7 @@ export async function readStretch(
       gt(messages.storedAt, since),
       lte(messages.storedAt, until),
     );
-    const found = await said(
-      and(
-        inArray(
-          messages.chat,
-          chats.map(({ id }) => id),
-        ),
-        isNotNull(messages.author),
-        inStretch,
-      ),
-    );
+    const found = await said(and(inArray(messages.chat, idsOf(chats)), isNotNull(messages.author), inStretch));
     const talk = found.filter(
       ({ id, text, addressed }) =>
         !isGreeting(text) &&
@@ -94,7 +87,7 @@ export async function readStretch(
     const [affordable = []] = inParts(talk, (await model.room(run.origin, "fast")).left * SHARE_OF_BUDGET, tokensOf);
     const byChat = chats.map(({ id }) => affordable.filter((one) => one.chat === id).reverse());
     const lessons = await lessonsFor(db, await audienceOf(services, chat), run.origin.skill ?? "");
-    const learned = lessons.map(({ id, scope }) => ({ id, scope }));
+    const learned = lessons.map(asSource);
     step.trace({ sources: learned });
     return {
       all: talk.length,

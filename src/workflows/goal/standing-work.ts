@@ -5,7 +5,7 @@ import { progressCard } from "../../agents/progress.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Reply, Text } from "../../core/reply.ts";
 import type { Source } from "../../core/source.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { keepWork, markWork } from "../../memory/works.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Scene } from "../../people/voices.ts";

@@ -10,6 +10,7 @@ import { commandNameOf } from "../../agents/skills/skill.ts";
 import { latestThatFit } from "../../agents/transcript.ts";
 import { outside } from "../../core/outside.ts";
 import type { Reply } from "../../core/reply.ts";
+import { asSource } from "../../core/source.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import { casesAmong, caseText } from "../../memory/cases.ts";
@@ -95,7 +96,7 @@ async function write(services: Services, step: Step, { name, wish, answer: id, c
   const sources = [
     ...(wish ? [{ id: step.origin.event, scope: chat.id }] : []),
     ...talk.map(sourceOf),
-    ...alike.map(({ id, scope }) => ({ id, scope })),
+    ...alike.map(asSource),
     ...(present?.learned ? [present.learned] : []),
   ];
   step.trace({ sources });

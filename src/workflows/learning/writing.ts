@@ -2,7 +2,8 @@ import { z } from "zod";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
 import { outside } from "../../core/outside.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { asSource } from "../../core/source.ts";
+import { glimpse } from "../../core/text.ts";
 import { overlap } from "../../memory/facts/gate.ts";
 import type { Failed } from "../../memory/learning/failures.ts";
 import { fileUnder } from "../../memory/learning/failures.ts";
@@ -58,7 +59,7 @@ export async function writeLesson(
     .join("\n");
   const [nearest] = present.toSorted((one, other) => overlap(other.text, told) - overlap(one.text, told));
   const needed = present.find(({ id }) => id === weak?.id) ?? (present.length >= MOST_LESSONS ? nearest : undefined);
-  step.trace({ sources: [...causes, ...present].map(({ id, scope }) => ({ id, scope })) });
+  step.trace({ sources: [...causes, ...present].map(asSource) });
 
   const parts = [
     `The skill: ${skill}`,

@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { ReadPage } from "../../agents/pages.ts";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
+import { idsOf } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { overlap } from "../../memory/facts/gate.ts";
 import { termsOf } from "../../memory/terms.ts";
 import type { Work } from "../../memory/works.ts";
@@ -69,7 +70,7 @@ export const anotherRound =
       run,
       table,
       { ...minutes, frame, material, sources, shaky: [], outside: minutes.outside || pages.length > 0 },
-      sources.map((source) => source.id),
+      idsOf(sources),
       asker,
     );
     await run.step("close the last round", () =>

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text, TextFile } from "../../core/reply.ts";
+import { glimpse, oneLine } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
-import { glimpse, withCaveat } from "../../memory/citation.ts";
+import { withCaveat } from "../../memory/citation.ts";
 import type { Cost } from "../../model/cost.ts";
 import { dissentFrom, type Minutes, present, tally } from "./minutes.ts";
 
@@ -66,7 +67,7 @@ export function resultCard(words: Words, id: string, minutes: Minutes, cost: Cos
 /** Everything that was said, as a Markdown file. */
 export function fullRecord({ roundtable: say }: Words, { frame, seats, summary }: Minutes): TextFile {
   const item = (label: string, text: string | false | undefined): string[] =>
-    text ? [`- **${label}:** ${text.replaceAll(/\s+/g, " ")}`] : [];
+    text ? [`- **${label}:** ${oneLine(text)}`] : [];
   const sections = seats.map(({ name, opening, thin, challenge, premortem }) => [
     `## ${name}\n`,
     ...item(

@@ -3,9 +3,8 @@ import type { Context } from "../../agents/context.ts";
 import type { Persona } from "../../agents/personas.ts";
 import { personaCalled } from "../../agents/personas.ts";
 import { background, OUTSIDE_IS_DATA, requested } from "../../agents/prompt.ts";
-import { fold } from "../../core/text.ts";
+import { fold, glimpse } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
-import { glimpse } from "../../memory/citation.ts";
 import type { Model } from "../../model/port.ts";
 import type { Step } from "../../runs/port.ts";
 

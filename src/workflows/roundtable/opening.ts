@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Persona } from "../../agents/personas.ts";
 import { OUTSIDE_IS_DATA, rulesText } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
+import { asSource } from "../../core/source.ts";
 import { clipTokens } from "../../core/text.ts";
 import { promptLine, shakyAmong } from "../../memory/citation.ts";
 import { evidenceFor } from "../../memory/evidence.ts";
@@ -79,7 +80,7 @@ async function recollection(services: Services, step: Step, persona: Persona, { 
     ...evidence.map((one) => promptLine(one, timeZone, 100)),
     ...notes.map((note) => `${note.topic}: ${clipTokens(note.text, 300)}`),
   ];
-  const sources = [...evidence, ...notes].map(({ id, scope }) => ({ id, scope }));
+  const sources = [...evidence, ...notes].map(asSource);
   return {
     text: lines.length > 0 ? [`You recall:\n${lines.join("\n")}`] : [],
     sources,

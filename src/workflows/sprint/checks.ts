@@ -1,7 +1,7 @@
 import { urlsIn } from "../../agents/pages.ts";
 import type { Specialist } from "../../agents/personas.ts";
+import { glimpse } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
-import { glimpse } from "../../memory/citation.ts";
 import { isText } from "../../tools/workspace/files.ts";
 import { runSandboxed } from "../../tools/workspace/sandbox.ts";
 import type { Workspace } from "../../tools/workspace/workspace.ts";

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { MOST_ATTACHMENTS } from "../../agents/attachments.ts";
 import type { Services } from "../../agents/services.ts";
+import { MIB } from "../../core/bytes.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Attachment } from "../../core/event.ts";
 import { channelOf } from "../../core/ids.ts";
@@ -13,7 +14,7 @@ import { clipTokens, estimateTokens } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import type { Step } from "../../runs/port.ts";
 import { isText } from "../../tools/workspace/files.ts";
-import { MIB, WORKSPACE_LIMITS } from "../../tools/workspace/limits.ts";
+import { WORKSPACE_LIMITS } from "../../tools/workspace/limits.ts";
 import type { Workspace } from "../../tools/workspace/workspace.ts";
 import { isOverview } from "../overview.ts";
 

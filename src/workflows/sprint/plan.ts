@@ -3,6 +3,7 @@ import { OUTSIDE_IS_DATA, rulesText } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
 import { outside } from "../../core/outside.ts";
 import type { Source } from "../../core/source.ts";
+import { asSource } from "../../core/source.ts";
 import { clip } from "../../core/text.ts";
 import { casesLike, caseText } from "../../memory/cases.ts";
 import type { Model } from "../../model/port.ts";
@@ -58,7 +59,7 @@ export async function plan(
     const audience = await audienceOf(services, (await voices.scene(db, step.origin)).chat);
     return (await casesLike(db, audience, "sprint", sprint.contract.goal)).slice(0, 3);
   });
-  const sources = like.map(({ id, scope }) => ({ id, scope }));
+  const sources = like.map(asSource);
   step.trace({ sources: [...sprint.sources, ...sources] });
 
   const schema = z

@@ -3,7 +3,7 @@ import type { Equipped } from "../../agents/loop/toolbox.ts";
 import type { Specialist } from "../../agents/personas.ts";
 import { assign, instructionsOf } from "../../agents/specialist.ts";
 import { outside } from "../../core/outside.ts";
-import { glimpse } from "../../memory/citation.ts";
+import { glimpse } from "../../core/text.ts";
 import { overlap } from "../../memory/facts/gate.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
 import type { Run, Step } from "../../runs/port.ts";

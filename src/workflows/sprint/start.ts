@@ -1,4 +1,5 @@
 import type { Source } from "../../core/source.ts";
+import { asSource } from "../../core/source.ts";
 import { instructionsFor } from "../../memory/instructions.ts";
 import { lessonsFor } from "../../memory/learning/lessons.ts";
 import type { Call } from "../../people/call.ts";
@@ -25,7 +26,7 @@ export async function startSprint(
     context: {
       ...{ talk: [], briefing, question: input, files: [], evidence: [] },
       rules: standing.map(({ text }) => text),
-      sources: [...sources, ...standing.map(({ id, scope }) => ({ id, scope }))],
+      sources: [...sources, ...standing.map(asSource)],
       exposure: { outside, typed: [], links: [] },
     },
   };
