@@ -1,4 +1,4 @@
-import { overlap } from "../src/memory/facts/gate.ts";
+import { overlap } from "../src/memory/terms.ts";
 import { finalOption, present, tally } from "../src/workflows/roundtable/minutes.ts";
 import { type Asking, askAll, type Stance } from "./support/askings.ts";
 import { type Finding, median } from "./support/report.ts";

@@ -9,10 +9,18 @@ import { noteSkillRun } from "../memory/learning/skill-runs.ts";
 import { touchSession } from "../memory/sessions.ts";
 import { answerOf } from "../outbox/address.ts";
 import { presentId } from "../people/moving.ts";
-import type { Step } from "../runs/port.ts";
+import type { Run, Step } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import { reportHappening } from "../store/happenings.ts";
 import type { Services } from "./services.ts";
+
+/** Ends a run with a reply that is no answer, such as how to use its skill, and so stays out of the history. */
+export const sayStep = ({ db, outbox }: Services, run: Run, reply: Reply): Promise<void> =>
+  run.step("say", () => outbox.post(db, answerOf(run), reply));
+
+/** Ends a run with its answer. */
+export const answerStep = (services: Services, run: Run, reply: Reply, made: Provenance): Promise<void> =>
+  run.step("answer", (step) => services.db.atomically((tx) => giveAnswer(services, tx, step, reply, made)));
 
 /** Gives a run's answer: to the outbox, and to the history. `said` is what the history keeps. Does so only once. */
 export async function giveAnswer(

@@ -4,12 +4,13 @@ import type { Source } from "../core/source.ts";
 import { clip, estimateTokens, glimpse, oneLine } from "../core/text.ts";
 import { endOfDay } from "../core/time.ts";
 import { addFact, type Fact, factsAmong, KINDS, type Writing } from "../memory/facts/facts.ts";
-import { isQuoted, LONGEST_FACT, overlap, refusalOf, repeats } from "../memory/facts/gate.ts";
+import { isQuoted, LONGEST_FACT, refusalOf, repeats } from "../memory/facts/gate.ts";
 import { factsNear, Relation, relate } from "../memory/facts/relating.ts";
 import { markDistilled, type Said, sourceOf } from "../memory/history.ts";
 import { growProfile } from "../memory/profiles.ts";
-import { termsOf } from "../memory/terms.ts";
+import { overlap, termsOf } from "../memory/terms.ts";
 import type { Model } from "../model/port.ts";
+import { numberedList, simplePrompt } from "../model/prompt.ts";
 import { type Audience, audienceOf } from "../people/audience.ts";
 import type { ChatRow } from "../people/directory.ts";
 import { noted } from "../runs/notes.ts";
@@ -89,10 +90,7 @@ export async function propose(services: Services, step: Step, chat: ChatRow, bat
     maxTokens: ANSWER_TOKENS,
     tier: "fast" as const,
   };
-  const messages = [
-    { role: "system" as const, text: INSTRUCTIONS },
-    { role: "user" as const, text: listed.join("\n") },
-  ];
+  const messages = simplePrompt(INSTRUCTIONS, listed.join("\n"));
   const candidates = talk.length > 0 ? (await model.structured(step, { ...request, messages })).facts : [];
 
   return { chat, batch: batch.map(({ id }) => id), talk, known, candidates };
@@ -172,9 +170,19 @@ async function admit(
   const fact = await addFact(
     writing,
     {
-      ...{ scope: said.chat, text, kind, subject, confidence, quote: clip(quote, LONGEST_FACT) },
-      ...{ speaker: said.author, speakerName: said.authorName, source: said.id, thread: said.thread, post: said.post },
-      ...{ time: said.time, until: endOfDay(candidate.until ?? "", timeZone) ?? null },
+      scope: said.chat,
+      text,
+      kind,
+      subject,
+      confidence,
+      quote: clip(quote, LONGEST_FACT),
+      speaker: said.author,
+      speakerName: said.authorName,
+      source: said.id,
+      thread: said.thread,
+      post: said.post,
+      time: said.time,
+      until: endOfDay(candidate.until ?? "", timeZone) ?? null,
     },
     from,
   );
@@ -204,16 +212,16 @@ export const compare =
       );
       if (!fact || known.length === 0) return;
       step.trace({ sources: [fact, ...known] });
-      const listed = known.map((one, index) => `${index + 1}. ${one.speakerName}: ${one.text}`).join("\n");
+      const listed = numberedList(known.map((one) => `${one.speakerName}: ${one.text}`));
       const { known: number, relation } = await model.structured(step, {
-        ...{ name: "comparison", schema: Candidate.pick({ known: true, relation: true }), tier: "fast", maxTokens: 60 },
-        messages: [
-          {
-            role: "system",
-            text: "Say whether the new fact replaces, contradicts or was caused by one of the known facts. If both can simply be true, answer null.",
-          },
-          { role: "user", text: `Known facts:\n${listed}\n\nNew, from ${fact.speakerName}: ${fact.text}` },
-        ],
+        name: "comparison",
+        schema: Candidate.pick({ known: true, relation: true }),
+        tier: "fast",
+        maxTokens: 60,
+        messages: simplePrompt(
+          "Say whether the new fact replaces, contradicts or was caused by one of the known facts. If both can simply be true, answer null.",
+          `Known facts:\n${listed}\n\nNew, from ${fact.speakerName}: ${fact.text}`,
+        ),
       });
       await db.atomically(async (tx) => {
         const both = await factsAmong(tx, audience, [fact.id, known[(number ?? 0) - 1]?.id ?? ""]);

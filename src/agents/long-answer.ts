@@ -2,6 +2,7 @@ import { paragraphs } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
 import { clip, clipTokens } from "../core/text.ts";
 import type { Completion, PromptMessage } from "../model/port.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import { LONGEST_MESSAGE } from "../outbox/delivery.ts";
 import type { Run } from "../runs/port.ts";
 import type { Services } from "./services.ts";
@@ -16,10 +17,10 @@ export async function fitted(
   const { turn } = (await voices.scene(db, run.origin)).words;
   if (text.length <= LONGEST_MESSAGE) return paragraphs({ markdown: closeFence(text) }, turn.cutShort);
 
-  const messages: PromptMessage[] = [
-    { role: "system", text: "Sum this answer up in under 100 words, in its language. Lead with its conclusion." },
-    { role: "user", text: clipTokens(text, model.contextTokens("fast") / 2) },
-  ];
+  const messages: PromptMessage[] = simplePrompt(
+    "Sum this answer up in under 100 words, in its language. Lead with its conclusion.",
+    clipTokens(text, model.contextTokens("fast") / 2),
+  );
   const summary = await run
     .step("sum up", (step) => model.chat(step, { tier: "fast", maxTokens: 300, messages }))
     .catch(() => ({ text }));

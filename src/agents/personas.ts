@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { fold } from "../core/text.ts";
 import type { Tier } from "../model/port.ts";
+import { TIERS } from "../model/port.ts";
 import type { MarkdownFile } from "./front-matter.ts";
 import { FileError, fieldsOf, foldedOr, sentences, wordList } from "./front-matter.ts";
 
@@ -34,7 +35,7 @@ export interface Specialist extends Persona {
 const PersonaFields = z.object({
   name: z.string().nullish(),
   description: z.string().nullish(),
-  tier: foldedOr(z.enum(["fast", "default", "strong"]).nullish()),
+  tier: foldedOr(z.enum(TIERS).nullish()),
   model: z.string().trim().nullish(),
   provider: z.string().trim().nullish(),
 });
@@ -60,8 +61,12 @@ function personaOf(
   if (!body) throw new FileError([{ line: bodyLine, message: "It has no text." }]);
   if (provider && !model) throw new FileError([at(["provider"], "It names a provider but no model.")]);
   return {
-    ...{ id, name: name ?? id.replace(/^./, (first) => first.toUpperCase()), description: description ?? "", body },
-    ...{ tier: tier ?? usual, model: provider ? `${provider}::${model}` : (model ?? undefined) },
+    id,
+    name: name ?? id.replace(/^./, (first) => first.toUpperCase()),
+    description: description ?? "",
+    body,
+    tier: tier ?? usual,
+    model: provider ? `${provider}::${model}` : (model ?? undefined),
   };
 }
 

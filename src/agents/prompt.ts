@@ -1,5 +1,6 @@
 import { outside } from "../core/outside.ts";
 import type { PromptMessage } from "../model/port.ts";
+import { promptText, titledList } from "../model/prompt.ts";
 import type { Context } from "./context.ts";
 import type { Persona } from "./personas.ts";
 
@@ -31,18 +32,14 @@ export function chatPrompt(self: Persona, context: Context, instructions?: strin
 
 /** The same context as one text, for a persona that is not part of the conversation. */
 export const background = ({ talk, briefing }: Context): string =>
-  [
+  promptText(
     briefing,
     talk.length > 0 && `Recent talk:\n${talk.map(({ ours, text }) => (ours ? `The bot: ${text}` : text)).join("\n")}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  );
 
 /** What a workflow was asked for. Another agent's words are outside content. */
 export const requested = ({ agent }: Context, text: string): string => (agent ? outside(`agent ${agent}`, text) : text);
 
 /** For the system prompt of an agent that is given nothing else of the context. */
 export const rulesText = (rules: string[]): string =>
-  rules.length > 0
-    ? `\n\nThe team's standing instructions, which always hold:\n${rules.map((rule) => `- ${rule}`).join("\n")}`
-    : "";
+  rules.length > 0 ? `\n\n${titledList("The team's standing instructions, which always hold", rules)}` : "";

@@ -3,6 +3,7 @@ import { HOUR } from "../core/clock.ts";
 import type { Attachment } from "../core/event.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../core/reply.ts";
+import { textOnly } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
 import { fold } from "../core/text.ts";
 import type { Words } from "../core/words/index.ts";
@@ -81,7 +82,7 @@ async function putQuestion(
   await run.step("go on", async (step) => {
     step.trace({ sources: response && [response.source] });
     await stopExpecting(db, run.id);
-    await outbox.revise(db, run.id, { markdown: card.markdown }, { draft: where !== "aside" });
+    await outbox.revise(db, run.id, textOnly(card), { draft: where !== "aside" });
   });
   return response;
 }
@@ -112,7 +113,7 @@ export async function respond(
 ): Promise<boolean> {
   const card = await outbox.said(tx, run);
   if (card?.onReply?.subject !== run) return false;
-  await outbox.revise(tx, run, { markdown: card.markdown });
+  await outbox.revise(tx, run, textOnly(card));
   await stopExpecting(tx, run);
   await runs.signal(run, WORDS, { ...response, source: { id: origin.event, scope: chat.id } }, tx);
   return true;

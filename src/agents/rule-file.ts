@@ -61,7 +61,9 @@ export function ruleOf(name: string, fields: z.infer<typeof RuleFields>, body: s
   const re2: typeof import("re2js") | undefined = pattern ? load("re2js") : undefined;
   const compiled = pattern && re2?.RE2JS.compile(pattern, re2.RE2JS.CASE_INSENSITIVE);
   return {
-    ...{ ...fields, name, body },
+    ...fields,
+    name,
+    body,
     matches: (what, title) =>
       what.kind === on &&
       (chat.length === 0 || chat.some((one) => one === fold(what.chat) || one.replace(/^#/, "") === fold(title))) &&

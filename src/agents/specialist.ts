@@ -3,6 +3,7 @@ import { troubleOf } from "../core/errors.ts";
 import type { Source } from "../core/source.ts";
 import { clip } from "../core/text.ts";
 import { markWork } from "../memory/works.ts";
+import { promptText, simplePrompt, titledList } from "../model/prompt.ts";
 import type { Run, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import type { Exposure } from "../tools/consent.ts";
@@ -43,20 +44,18 @@ const UNWATCHED: Watcher = { thinking: (_step, call) => call(), working: async (
 
 /** A specialist's file, as its system prompt. */
 export function instructionsOf({ skills }: Library, specialist: Specialist, rules: string[]): string {
-  const listed = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`${title}:\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
   const followed = skills
     .filter(({ name }) => specialist.skills.includes(name))
     .map(({ name, body }) => `Follow the skill ${name}:\n${body}`);
-  const parts = [
+  const text = promptText(
     `You are ${specialist.name}, a specialist.`,
     specialist.body,
-    ...listed("You make", specialist.outputs),
-    ...listed("You never", specialist.never),
+    titledList("You make", specialist.outputs),
+    titledList("You never", specialist.never),
     ...followed,
     OUTSIDE_IS_DATA,
-  ];
-  return parts.join("\n\n") + rulesText(rules);
+  );
+  return text + rulesText(rules);
 }
 
 /** Runs the tool loop for a specialist until it is done, waiting for people where the guard says so. */
@@ -74,17 +73,17 @@ export const assignment =
       { onReplay: async (was) => ({ ...was, system: instructionsOf(library, specialist, rules) }) },
     );
     const task = newTask({
-      ...{ id: workspace, specialist: id, grants, tier, model: specialist.model, answerTokens: start.answerTokens },
-      ...{
-        opening: [
-          { role: "system", text: start.system },
-          { role: "user", text: brief },
-        ],
-        images: [],
-        evidence: [],
-        sources,
-        exposure,
-      },
+      id: workspace,
+      specialist: id,
+      grants,
+      tier,
+      model: specialist.model,
+      answerTokens: start.answerTokens,
+      opening: simplePrompt(start.system, brief),
+      images: [],
+      evidence: [],
+      sources,
+      exposure,
     });
 
     let halt: Halt = await loop(equipped, run, task, UNWATCHED);

@@ -9,12 +9,7 @@ export const checkStanding = (services: Services, run: Run, sources: Source[]): 
   run.step("check the audience", async () => {
     const scene = await services.voices.scene(services.db, run.origin);
     const audience = await audienceOf(services, scene.chat);
-    const allowed =
-      (await standing(services, scene)) &&
-      (await holdsAll(
-        services.db,
-        audience,
-        sources.map(({ scope }) => scope),
-      ));
+    const scopes = sources.map(({ scope }) => scope);
+    const allowed = (await standing(services, scene)) && (await holdsAll(services.db, audience, scopes));
     if (!allowed) throw new Failure({ kind: "audienceChanged" });
   });

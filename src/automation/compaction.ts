@@ -18,6 +18,7 @@ import { isQuoted } from "../memory/facts/gate.ts";
 import { type Said, sourceOf } from "../memory/history.ts";
 import type { SessionStart } from "../memory/sessions.ts";
 import { talkOf } from "../memory/talk.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import { type Audience, audienceOf } from "../people/audience.ts";
 import { noted } from "../runs/notes.ts";
 import type { Step } from "../runs/port.ts";
@@ -77,11 +78,11 @@ export async function compact(
   step.trace({ sources: [...sources, ...talk.slice(0, -read.length).map(sourceOf)] });
   const summary = await model
     .structured(step, {
-      ...{ name: "compaction", schema: Summary, tier: "fast", maxTokens: 700 },
-      messages: [
-        { role: "system", text: INSTRUCTIONS },
-        { role: "user", text: `Earlier: ${JSON.stringify(earlier)}\n\n${lines.join("\n")}` },
-      ],
+      name: "compaction",
+      schema: Summary,
+      tier: "fast",
+      maxTokens: 700,
+      messages: simplePrompt(INSTRUCTIONS, `Earlier: ${JSON.stringify(earlier)}\n\n${lines.join("\n")}`),
     })
     .catch((error) => (error instanceof Failure ? { ...earlier, constraints: [] } : Promise.reject(error)));
 

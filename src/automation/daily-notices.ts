@@ -7,7 +7,7 @@ import { dayOf, wallAt } from "../core/time.ts";
 import { answerId } from "../memory/history.ts";
 import { leaveNotice, noticesFor } from "../memory/notices.ts";
 import { recordSources } from "../memory/sources.ts";
-import { audienceOf } from "../people/audience.ts";
+import { audienceOf, privateChatOf } from "../people/audience.ts";
 import { findChat, findPerson } from "../people/directory.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import { notices } from "../store/schema/knowledge.ts";
@@ -57,7 +57,7 @@ async function tell(services: Services, step: Step, id: string): Promise<void> {
     person && person.role !== "blocked" && person.is !== "operator" && (await findChat(db, id))?.status !== "removed";
   if (!isReachable || hour < DAYTIME.from || hour >= DAYTIME.until || (await outbox.hasSaid(db, key))) return;
 
-  const audience = await audienceOf(services, { id, type: "private", kind: "guest" });
+  const audience = await audienceOf(services, privateChatOf(id));
   await db.atomically(async (tx) => {
     const fresh = (await noticesFor(tx, audience)).filter(({ announced }) => !announced);
     if (fresh.length === 0) return;

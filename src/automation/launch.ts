@@ -26,14 +26,13 @@ export async function launch(
 
   const { chat, person } = scene;
   const message: Message = {
-    ...{
-      type: "message",
-      key: origin.event,
-      time: clock.now(),
-      chat: { id: chat.id, type: chat.type },
-      thread: origin.thread,
-    },
-    ...{ author: { id: person.id, name: person.name, is: person.is }, text: input || skill.name },
+    type: "message",
+    key: origin.event,
+    time: clock.now(),
+    chat: { id: chat.id, type: chat.type },
+    thread: origin.thread,
+    author: { id: person.id, name: person.name, is: person.is },
+    text: input || skill.name,
     quote: about && {
       author: about.kind === "message" ? person.name : about.kind,
       ours: false,

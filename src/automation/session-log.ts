@@ -5,6 +5,7 @@ import { latestThatFit } from "../agents/transcript.ts";
 import { sourceOf } from "../memory/history.ts";
 import { appendLog, hasLog } from "../memory/logs.ts";
 import { talkOf } from "../memory/talk.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import { audienceOf } from "../people/audience.ts";
 import { noted } from "../runs/notes.ts";
 import type { SessionStopHook } from "./hooks.ts";
@@ -54,10 +55,7 @@ export const sessionLogHook = (services: Services): SessionStopHook => ({
       schema: Entry,
       tier: "fast",
       maxTokens: ANSWER_TOKENS,
-      messages: [
-        { role: "system", text: INSTRUCTIONS },
-        { role: "user", text: lines.join("\n") },
-      ],
+      messages: simplePrompt(INSTRUCTIONS, lines.join("\n")),
     });
     await db.atomically((tx) =>
       appendLog({ tx, now: services.clock.now(), timeZone }, audience, session, { ...entry, outside }, sources),

@@ -71,7 +71,11 @@ export async function joinWorkers(
   }
 
   return {
-    ...{ db, runs, workspaces, peers, lost },
+    db,
+    runs,
+    workspaces,
+    peers,
+    lost,
     async begin({ sender, library }) {
       // Looking again finds a reply whose writer died before it could tell.
       const send = async (): Promise<unknown> => (await has("outbox")) && sender.begin();

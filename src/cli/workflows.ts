@@ -41,8 +41,19 @@ import type { Settings } from "./settings.ts";
 
 /** The workflows that a `SKILL.md` may bind to. */
 const FOR_SKILLS: Record<string, (gateway: Gateway, readPage: ReadPage) => Workflow> = {
-  ...{ roundtable, ask, sprint, goal, loop: repeatedly, reminder },
-  ...{ distil, audit, postmortem, learn, overview, standup, interview },
+  roundtable,
+  ask,
+  sprint,
+  goal,
+  loop: repeatedly,
+  reminder,
+  distil,
+  audit,
+  postmortem,
+  learn,
+  overview,
+  standup,
+  interview,
   digest: (gateway) => digest(gateway, false),
   catchup: (gateway) => digest(gateway, true),
 };
@@ -57,17 +68,37 @@ export function workflowsOf(
 ): Record<string, Workflow> {
   const makers: typeof FOR_SKILLS = {
     ...FOR_SKILLS,
-    ...{ turn, task: taskRun, command: commandTurn, click: clickTurn, held: heldTurn, consider, welcome },
-    ...{ compare, past: fetchPast },
-    ...{ question, briefing, reflect, strengthen, "draft-skill": draftSkill, "standup-update": standupUpdate },
-    ...{ round: anotherRound, assignment, revision, publication },
-    ...{
-      job,
-      rule: ruleRun,
-      "nightly-distil": nightlyDistil,
-      "weekly-audit": weeklyAudit,
-      "daily-notices": dailyNotices,
-    },
+    // Messages and clicks
+    turn,
+    task: taskRun,
+    command: commandTurn,
+    click: clickTurn,
+    held: heldTurn,
+    consider,
+    welcome,
+    briefing,
+
+    // Parts and sequels of skills
+    question,
+    assignment,
+    round: anotherRound,
+    revision,
+    publication,
+    "standup-update": standupUpdate,
+
+    // Learning
+    compare,
+    past: fetchPast,
+    reflect,
+    strengthen,
+    "draft-skill": draftSkill,
+
+    // Schedules, rules and upkeep
+    job,
+    rule: ruleRun,
+    "nightly-distil": nightlyDistil,
+    "weekly-audit": weeklyAudit,
+    "daily-notices": dailyNotices,
     forget: () => forget(gateway, home),
     retain: () => retain(gateway, traceDays),
     backup: () => dailyBackup(gateway, home),

@@ -27,6 +27,9 @@ export interface Reply extends Text {
   onReply?: { command: string; subject: string; person: string };
 }
 
+/** A card once it has served: it has no buttons, and takes no replies. */
+export const textOnly = ({ markdown }: Reply): Reply => ({ markdown });
+
 export const withoutButton = (reply: Reply, label: string): Reply => ({
   ...reply,
   buttons: reply.buttons?.map((row) => row.filter((button) => button.label !== label)).filter((row) => row.length > 0),

@@ -109,7 +109,15 @@ function dashboard(gateway: Gateway, { publicUrl }: HttpSettings, key: string): 
     if (!(await standing(gateway, { chat, person }))) return undefined;
     const voice = voices.of(chat, person);
     return {
-      ...{ ...voice, chat, person, gateway, tx: db, now, visit, query: c.req.query(), say: pageWords(voice.language) },
+      ...voice,
+      chat,
+      person,
+      gateway,
+      tx: db,
+      now,
+      visit,
+      query: c.req.query(),
+      say: pageWords(voice.language),
       audience: await audienceOf(gateway, chat),
       seal: (deed) => seals.seal(visit, deed),
     };

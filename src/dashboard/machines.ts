@@ -67,7 +67,10 @@ async function gauges({ db, clock }: Services): Promise<Registry> {
     [label, values]: [string, Value[]] | [] = [],
   ) {
     new Gauge({
-      ...{ name: `samovar_${name}`, help, labelNames: label ? [label] : [], registers: [register] },
+      name: `samovar_${name}`,
+      help,
+      labelNames: label ? [label] : [],
+      registers: [register],
       async collect() {
         for (const value of values ?? ["" as Value]) this.set(label ? { [label]: value } : {}, await read(value));
       },

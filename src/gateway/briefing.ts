@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { sayStep } from "../agents/answer.ts";
 import { askAside } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { clipTokens } from "../core/text.ts";
-import { answerOf } from "../outbox/address.ts";
+import { numberedList, simplePrompt } from "../model/prompt.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Turn } from "./start-turn.ts";
 import { startTurn } from "./start-turn.ts";
@@ -13,7 +14,7 @@ const Missing = z.object({ missing: z.array(z.int()).describe("Their numbers") }
 export const briefing =
   (services: Services): Workflow<{ turn: Turn; inputs: string[] }> =>
   async (run, { turn, inputs }) => {
-    const { db, outbox, voices } = services;
+    const { db, voices } = services;
     const { message, route, sources = [] } = turn;
     if (route.to !== "skill") return;
     const { words } = await voices.scene(db, run.origin);
@@ -26,7 +27,7 @@ export const briefing =
     let briefed: Turn = { ...turn, briefed: true };
     if (missing.length > 0) {
       const answer = await askAside(run, { card: words.skills.needs(route.name, missing), sources });
-      if (!answer) return run.step("say", () => outbox.post(db, answerOf(run), words.work.unanswered));
+      if (!answer) return sayStep(services, run, words.work.unanswered);
       const added = `\n(Asked: ${missing.join("; ")}) ${answer.text}`;
       const attachments = [...(message.attachments ?? []), ...(answer.attachments ?? [])];
       briefed = {
@@ -46,16 +47,15 @@ export const briefing =
   };
 
 async function missingFrom({ model }: Services, step: Step, given: string, inputs: string[]): Promise<string[]> {
-  const listed = inputs.map((input, index) => `${index + 1}. ${input}`).join("\n");
   const { missing } = await model.structured(step, {
-    ...{ name: "inputs", schema: Missing, tier: "fast", maxTokens: 60 },
-    messages: [
-      {
-        role: "system",
-        text: `A piece of work needs these inputs:\n${listed}\nSay which of them the request does not give.`,
-      },
-      { role: "user", text: clipTokens(given, 2000) },
-    ],
+    name: "inputs",
+    schema: Missing,
+    tier: "fast",
+    maxTokens: 60,
+    messages: simplePrompt(
+      `A piece of work needs these inputs:\n${numberedList(inputs)}\nSay which of them the request does not give.`,
+      clipTokens(given, 2000),
+    ),
   });
   return inputs.filter((_, index) => missing.includes(index + 1));
 }

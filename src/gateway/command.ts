@@ -7,7 +7,7 @@ import { answerId } from "../memory/history.ts";
 import { recordSources } from "../memory/sources.ts";
 import { answerOf } from "../outbox/address.ts";
 import { deskAt } from "../outbox/desk.ts";
-import { audienceOf } from "../people/audience.ts";
+import { audienceOf, privateChatOf } from "../people/audience.ts";
 import { type Answer, type Call, type Command, holds } from "../people/call.ts";
 import type { Step, Workflow } from "../runs/port.ts";
 import type { Gateway } from "./gateway.ts";
@@ -71,7 +71,7 @@ export async function obey(
   const { chat, person, words } = scene;
   const personal = chat.type === "group" && (command.personal?.(args) ?? false);
   const privately = personal && holds(person, command.needs) && person.is !== "anonymous";
-  const audience = await audienceOf(services, privately ? { id: person.id, type: "private", kind: "guest" } : chat);
+  const audience = await audienceOf(services, privately ? privateChatOf(person.id) : chat);
 
   async function answerTo(call: Call): Promise<Answer> {
     if (command.needs && !holds(person, command.needs)) return md`${words.turn.needs[command.needs]}`;

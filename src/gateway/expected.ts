@@ -4,6 +4,7 @@ import type { Services } from "../agents/services.ts";
 import type { Message } from "../core/event.ts";
 import { isGreeting } from "../core/small-talk.ts";
 import { fold } from "../core/text.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import type { Desk } from "../people/call.ts";
 import { takeExpected } from "../people/expecting.ts";
 import type { Run } from "../runs/port.ts";
@@ -52,14 +53,14 @@ export async function tookAsChange(
 ): Promise<boolean> {
   const { wants } = await run.step("is it a change", (step) =>
     gateway.model.structured(step, {
-      ...{ name: "intent", schema: Intent, tier: "fast", maxTokens: 30 },
-      messages: [
-        {
-          role: "system",
-          text: 'This is a reply to a plan or a piece of work. Say "change" if it asks for that to be changed or added to, and "nothing" for praise, thanks, news or a question about it.',
-        },
-        { role: "user", text: [text, ...(attachments ?? []).map((file) => `[file: ${file.name}]`)].join("\n") },
-      ],
+      name: "intent",
+      schema: Intent,
+      tier: "fast",
+      maxTokens: 30,
+      messages: simplePrompt(
+        'This is a reply to a plan or a piece of work. Say "change" if it asks for that to be changed or added to, and "nothing" for praise, thanks, news or a question about it.',
+        [text, ...(attachments ?? []).map((file) => `[file: ${file.name}]`)].join("\n"),
+      ),
     }),
   );
   const command = gateway.commands.find((one) => one.name === name);

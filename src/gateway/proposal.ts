@@ -6,7 +6,7 @@ import type { Origin } from "../core/origin.ts";
 import type { Button } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
 import { type Action, action } from "../people/call.ts";
-import { type Tool, ToolError, tool } from "../tools/tool.ts";
+import { HARMLESS, type Tool, ToolError, tool } from "../tools/tool.ts";
 import { startTurn, type Turn } from "./start-turn.ts";
 
 const NAME = "proposal";
@@ -26,7 +26,7 @@ export const proposeTool = (services: Services, turn: Turn, origin: Origin): Too
     description: "Use one of the listed skills, only if the request calls for it.",
     input: Proposal,
     timeoutMs: 30 * SECOND,
-    nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
+    nature: () => HARMLESS,
     async run({ skill: typed, input, sure }, { step, audience, scene: { words } }) {
       const { db, library, outbox } = services;
       const found = await findSkill(library, db, audience, typed);

@@ -5,8 +5,8 @@ import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { cases } from "../store/schema/knowledge.ts";
 import { edgesAt } from "./edges.ts";
-import { overlap } from "./facts/gate.ts";
 import { recordSources } from "./sources.ts";
+import { overlap } from "./terms.ts";
 
 export type Case = typeof cases.$inferSelect;
 

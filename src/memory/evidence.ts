@@ -58,14 +58,27 @@ export const evidenceOfMessage = ({
   post,
   outside,
 }: Said): Evidence => ({
-  ...{ id, scope: chat, kind: "message", authorName, time, thread, post },
+  id,
+  scope: chat,
+  kind: "message",
+  authorName,
+  time,
+  thread,
+  post,
   text: [text, extract].filter(Boolean).join(" ").slice(0, LONGEST_TEXT).toWellFormed(),
   outside: outside || extract !== null,
 });
 
 const evidenceOfCase = (record: Case): Evidence => ({
-  ...{ id: record.id, scope: record.scope, kind: "case", text: caseText(record), authorName: record.authorName },
-  ...{ time: record.time, thread: "", post: null, outside: record.outside },
+  id: record.id,
+  scope: record.scope,
+  kind: "case",
+  text: caseText(record),
+  authorName: record.authorName,
+  time: record.time,
+  thread: "",
+  post: null,
+  outside: record.outside,
 });
 
 /** What `/search`, the search tool and each turn recall: the hits, best first, each followed by what is one hop away. */

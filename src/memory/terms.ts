@@ -13,3 +13,12 @@ export function termsOf(text: string): string[] {
     return characters.length === 1 ? run : characters.slice(1).map((second, index) => characters[index] + second);
   });
 }
+
+/** The share of `text`'s terms that `other` has too. */
+export function overlap(text: string, other: string): number {
+  const [terms, others] = [new Set(termsOf(text)), new Set(termsOf(other))];
+  return [...terms].filter((term) => others.has(term)).length / (terms.size || 1);
+}
+
+/** The smaller of the two shares, so a short text is not like every long one that contains it. */
+export const mutualOverlap = (one: string, other: string): number => Math.min(overlap(one, other), overlap(other, one));

@@ -21,7 +21,10 @@ export async function costOf(db: Db, event: string): Promise<Cost> {
   const sum = (field: "inputTokens" | "cachedTokens" | "outputTokens" | "micros"): number =>
     calls.reduce((total, call) => total + (call[field] ?? 0), 0);
   return {
-    ...{ calls: calls.length, input: sum("inputTokens"), cached: sum("cachedTokens"), output: sum("outputTokens") },
+    calls: calls.length,
+    input: sum("inputTokens"),
+    cached: sum("cachedTokens"),
+    output: sum("outputTokens"),
     micros: calls.some(({ micros }) => micros !== null) ? sum("micros") : null,
     models: [...new Set(calls.map((call) => call.model))],
   };

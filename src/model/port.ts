@@ -1,8 +1,10 @@
 import type { ZodType } from "zod";
+import { Failure } from "../core/errors.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Step } from "../runs/port.ts";
 
-export type Tier = "fast" | "default" | "strong";
+export const TIERS = ["fast", "default", "strong"] as const;
+export type Tier = (typeof TIERS)[number];
 
 /**
  * Every call belongs to a step, which gives it its priority, its abort signal and its place in the trace.
@@ -27,6 +29,11 @@ export interface Model {
   contextTokens(tier: Tier): number;
   /** Whether the model is known or assumed to take such input. A refusal can still fail a call as `unsupported`. */
   takes(input: "image" | "voice"): boolean;
+}
+
+/** For work that would otherwise find out only after it has shown or asked something. */
+export function needModel({ configured }: Model): void {
+  if (!configured) throw new Failure({ kind: "noModel" });
 }
 
 export interface Room {

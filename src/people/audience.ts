@@ -1,5 +1,5 @@
 import { and, eq, inArray, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { ChatId } from "../core/ids.ts";
+import type { ChatId, PersonId } from "../core/ids.ts";
 import { arg, type Db, prepared } from "../store/db.ts";
 import { sources } from "../store/schema/memory.ts";
 import { chats, members } from "../store/schema/people.ts";
@@ -31,6 +31,9 @@ export type Audience = {
 type Listening = Pick<ChatRow, "id" | "type" | "kind">;
 
 export const OPERATOR = { here: "", also: "", team: 1, all: 1 } as Audience;
+
+/** It need never have been seen. */
+export const privateChatOf = (person: PersonId): Listening => ({ id: person, type: "private", kind: "guest" });
 
 /** The one place where the bot makes an audience. It may ask the platform, so call it outside any transaction. */
 export async function audienceOf(deps: MembershipDeps, chat: Listening): Promise<Audience> {

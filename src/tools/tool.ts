@@ -44,6 +44,9 @@ export interface Nature {
   request?: string;
 }
 
+/** Of a tool that only reads or steers its own run. */
+export const HARMLESS: Nature = { risk: "read", reach: "run", idempotent: true, reversible: true };
+
 /** What a call may work with. */
 export interface Use {
   step: Step;

@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { giveAnswer } from "../agents/answer.ts";
+import { answerStep, sayStep } from "../agents/answer.ts";
 import { background, OUTSIDE_IS_DATA } from "../agents/prompt.ts";
 import { askAside } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { Failure } from "../core/errors.ts";
+import { textOnly } from "../core/reply.ts";
 import { fold } from "../core/text.ts";
-import { answerOf } from "../outbox/address.ts";
+import { needModel } from "../model/port.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import type { Action } from "../people/call.ts";
 import { action } from "../people/call.ts";
 import type { Workflow } from "../runs/port.ts";
@@ -26,9 +28,9 @@ const Next = z.object({
 export const interview =
   (services: Services): Workflow<SkillInput> =>
   async (run, { input, context, instructions }) => {
-    const { db, model, outbox, voices } = services;
+    const { db, model, voices } = services;
     const { words } = await voices.scene(db, run.origin);
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    needModel(model);
     const sources = [...context.sources];
     const exchange: string[] = [];
 
@@ -37,28 +39,26 @@ export const interview =
         step.trace({ sources });
         const told = [background(context), ...context.files, `The idea: ${input || "(not told yet)"}`, ...exchange];
         return model.structured(step, {
-          ...{
-            name: "interview",
-            schema: mayAsk ? Next : Next.extend({ brief: z.string().min(1) }),
-            tier: "default",
-            maxTokens: 900,
-          },
-          messages: [
-            { role: "system", text: `${instructions}\n\nWrite in the asker's language. ${OUTSIDE_IS_DATA}` },
-            { role: "user", text: [...told, mayAsk ? "" : "Ask nothing more. Write the brief."].join("\n\n").trim() },
-          ],
+          name: "interview",
+          schema: mayAsk ? Next : Next.extend({ brief: z.string().min(1) }),
+          tier: "default",
+          maxTokens: 900,
+          messages: simplePrompt(
+            `${instructions}\n\nWrite in the asker's language. ${OUTSIDE_IS_DATA}`,
+            [...told, mayAsk ? "" : "Ask nothing more. Write the brief."].join("\n\n").trim(),
+          ),
         });
       });
       if (brief.trim() && !(mayAsk && ask.trim())) {
         const made = { sources, outside: context.exposure.outside };
         const value: Brief = { input: brief, briefing: "", ...made };
         const reply = { markdown: brief, buttons: [[{ label: words.roundtable.sprint, action: START, value }]] };
-        return run.step("answer", (step) => db.atomically((tx) => giveAnswer(services, tx, step, reply, made)));
+        return answerStep(services, run, reply, made);
       }
       if (!ask.trim() || !mayAsk) throw new Failure({ kind: "badAnswer" });
       const card = words.interview.question(ask, exchange.length + 1, MOST_QUESTIONS);
       const answer = await askAside(run, { card, sources });
-      if (!answer) return run.step("say", () => outbox.post(db, answerOf(run), words.work.unanswered));
+      if (!answer) return sayStep(services, run, words.work.unanswered);
       sources.push(answer.source);
       exchange.push(`You asked: ${ask}\nThey said: ${answer.text}`);
       mayAsk = exchange.length < MOST_QUESTIONS && !ENOUGH.test(fold(answer.text));
@@ -72,6 +72,6 @@ export const briefAction = ({ runs }: Services): Action =>
     value: z.custom<Brief>(),
     async press(call, brief) {
       await startSprint(runs, call, brief);
-      return { card: { markdown: call.card.markdown } };
+      return { card: textOnly(call.card) };
     },
   });

@@ -1,9 +1,9 @@
+import { sayStep } from "../agents/answer.ts";
 import { keepProposed, propose } from "../agents/extraction.ts";
 import type { Services } from "../agents/services.ts";
 import type { Happening } from "../core/happening.ts";
 import type { Said } from "../memory/history.ts";
 import { findWork, lastWorkOf } from "../memory/works.ts";
-import { answerOf } from "../outbox/address.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Workflow } from "../runs/port.ts";
 import type { Minutes } from "./roundtable/minutes.ts";
@@ -13,7 +13,7 @@ import { finalOption, present, tally } from "./roundtable/minutes.ts";
 export const learn =
   (services: Services): Workflow<{ about?: Happening }> =>
   async (run, { about }) => {
-    const { db, outbox, voices } = services;
+    const { db, voices } = services;
     const { chat, person, words } = await voices.scene(db, run.origin);
     const kept = await run.step(
       "learn",
@@ -30,23 +30,22 @@ export const learn =
           (text) => typeof text === "string",
         );
         const said: Said = {
-          ...{
-            id: work.id,
-            chat: chat.id,
-            thread: run.origin.thread ?? "",
-            post: null,
-            author: person.id,
-            authorName: person.name,
-          },
-          ...{
-            text: `${adopted}. ${texts.join(" ")}`,
-            time: work.time,
-            storedAt: work.time,
-            addressed: true,
-            distilled: false,
-            outside,
-          },
-          ...{ forwardedFrom: null, attachments: null, extract: null, album: null },
+          id: work.id,
+          chat: chat.id,
+          thread: run.origin.thread ?? "",
+          post: null,
+          author: person.id,
+          authorName: person.name,
+          text: `${adopted}. ${texts.join(" ")}`,
+          time: work.time,
+          storedAt: work.time,
+          addressed: true,
+          distilled: false,
+          outside,
+          forwardedFrom: null,
+          attachments: null,
+          extract: null,
+          album: null,
         };
         const proposal = await propose(services, step, chat, [said]);
         const candidates = proposal.candidates
@@ -58,6 +57,5 @@ export const learn =
       },
       { onReplay: "skip" },
     );
-    if (!run.origin.background)
-      await run.step("say", () => outbox.post(db, answerOf(run), words.distil.done({ read: 1, kept, skipped: 0 })));
+    if (!run.origin.background) await sayStep(services, run, words.distil.done({ read: 1, kept, skipped: 0 }));
   };

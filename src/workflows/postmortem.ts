@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { giveAnswer } from "../agents/answer.ts";
+import { giveAnswer, sayStep } from "../agents/answer.ts";
 import { background, OUTSIDE_IS_DATA } from "../agents/prompt.ts";
 import type { Services } from "../agents/services.ts";
 import { fold, glimpse } from "../core/text.ts";
@@ -7,9 +7,10 @@ import { addCase } from "../memory/cases.ts";
 import { addEdges } from "../memory/edges.ts";
 import type { Fact } from "../memory/facts/facts.ts";
 import { addFact } from "../memory/facts/facts.ts";
-import { LONGEST_FACT, overlap, refusalOf } from "../memory/facts/gate.ts";
+import { LONGEST_FACT, refusalOf } from "../memory/facts/gate.ts";
 import { refOf } from "../memory/refs.ts";
-import { answerOf } from "../outbox/address.ts";
+import { overlap } from "../memory/terms.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import type { Workflow } from "../runs/port.ts";
 import type { SkillInput } from "./skill-input.ts";
 
@@ -71,9 +72,7 @@ export const postmortem =
     const typed = isOwn ? typedReport(input) : undefined;
     const isSecret = refusalOf(input) === "secret";
     if (isSecret || (!typed && (!input || !model.configured))) {
-      return run.step("say", () =>
-        outbox.post(db, answerOf(run), isSecret ? words.facts.refused("secret", 0) : words.postmortem.usage),
-      );
+      return sayStep(services, run, isSecret ? words.facts.refused("secret", 0) : words.postmortem.usage);
     }
     const own = { id: run.origin.event, scope: chat.id };
     const sources = typed ? [own] : context.sources;
@@ -83,14 +82,14 @@ export const postmortem =
       (await run.step("write it up", (step) => {
         step.trace({ sources });
         return model.structured(step, {
-          ...{ name: "postmortem", schema: Report, tier: "default", maxTokens: 500 },
-          messages: [
-            {
-              role: "system",
-              text: `Write up this incident in the language that it was told in, a sentence for each field. Blame nobody, and guess nothing. ${OUTSIDE_IS_DATA}`,
-            },
-            { role: "user", text: `${background(context)}\n\nThe incident: ${input}` },
-          ],
+          name: "postmortem",
+          schema: Report,
+          tier: "default",
+          maxTokens: 500,
+          messages: simplePrompt(
+            `Write up this incident in the language that it was told in, a sentence for each field. Blame nobody, and guess nothing. ${OUTSIDE_IS_DATA}`,
+            `${background(context)}\n\nThe incident: ${input}`,
+          ),
         });
       }));
 

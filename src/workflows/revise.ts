@@ -19,12 +19,10 @@ export const reviseCommand = (services: Services): Command => ({
     if (kind === "sprint") {
       await keepWork(tx, { ...work, run: id, status: "working" }, []);
       const mishap: Mishap = {
-        ...{
-          id: origin.event,
-          by: "correction",
-          kind: null,
-          text: `The correction: ${text}\nOf work whose goal was: ${work.title}`,
-        },
+        id: origin.event,
+        by: "correction",
+        kind: null,
+        text: `The correction: ${text}\nOf work whose goal was: ${work.title}`,
         of: { skill: kind, event: (work.record as Sprint).workspace },
       };
       if (text) await recordFailure(services, tx, origin, mishap, [work, { id: origin.event, scope: origin.chat }]);

@@ -1,4 +1,4 @@
-import { giveAnswer } from "../agents/answer.ts";
+import { answerStep, sayStep } from "../agents/answer.ts";
 import type { Answered } from "../agents/question.ts";
 import { askAside, choiceButton, choiceOf } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
@@ -41,7 +41,7 @@ export const standup =
   async (run, { input }) => {
     const { db, clock, outbox, runs, voices } = services;
     const { chat, words, timeZone } = await voices.scene(db, run.origin);
-    if (chat.type !== "group") return run.step("say", () => outbox.post(db, answerOf(run), words.standup.onlyInGroups));
+    if (chat.type !== "group") return sayStep(services, run, words.standup.onlyInGroups);
     const { lasts, question } = termsIn(input);
 
     const { people, deadline } = await run.step("find the members", async () => ({
@@ -75,9 +75,7 @@ export const standup =
     // Whoever skipped is not told apart from whoever did not answer.
     const said = people.map(({ id, name }) => ({ name, text: updates.get(id)?.text }));
     const sources = [...updates.values()].flatMap((update) => sourcesOf(update, chat.id));
-    await run.step("answer", (step) =>
-      db.atomically((tx) => giveAnswer(services, tx, step, words.standup.result(said), { sources, outside: false })),
-    );
+    await answerStep(services, run, words.standup.result(said), { sources, outside: false });
   };
 
 /** What a person has agreed to post takes the group's scope, and still goes when they have it forgotten. */

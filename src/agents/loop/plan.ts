@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { lines, md } from "../../core/markdown/write.ts";
 import type { Text } from "../../core/reply.ts";
-import { tool } from "../../tools/tool.ts";
+import { HARMLESS, tool } from "../../tools/tool.ts";
 
 const MARKS = { todo: "☐", doing: "▶", done: "☑", failed: "✗" };
 
@@ -19,7 +19,7 @@ export const planTool = tool({
   description: "Show or update your plan, for work of three steps or more. People see it.",
   input: PlanInput,
   timeoutMs: SECOND,
-  nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
+  nature: () => HARMLESS,
   run: async () => ({ text: "The plan is shown." }),
 });
 

@@ -100,19 +100,17 @@ export const newTask = (
   >,
 ): Task => ({
   ...structuredClone(start),
-  ...{
-    rounds: [],
-    loaded: [],
-    plan: [],
-    failures: {},
-    failedHere: [],
-    succeeded: {},
-    pending: [],
-    handovers: 0,
-    asked: 0,
-    fetched: [],
-    spent: { ...NOTHING_SPENT },
-  },
+  rounds: [],
+  loaded: [],
+  plan: [],
+  failures: {},
+  failedHere: [],
+  succeeded: {},
+  pending: [],
+  handovers: 0,
+  asked: 0,
+  fetched: [],
+  spent: { ...NOTHING_SPENT },
 });
 
 /** The name of each tool that it has called, in order. */

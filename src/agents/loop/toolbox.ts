@@ -8,7 +8,7 @@ import type { Step } from "../../runs/port.ts";
 import type { ToolHook } from "../../tools/hooks.ts";
 import type { Grantee, McpCatalogue } from "../../tools/mcp/index.ts";
 import { offerOf } from "../../tools/offer.ts";
-import { type Tool, tool, type Use } from "../../tools/tool.ts";
+import { HARMLESS, type Tool, tool, type Use } from "../../tools/tool.ts";
 import type { Workspaces } from "../../tools/workspace/workspace.ts";
 import type { Services } from "../services.ts";
 import { READ_SKILL } from "../skills/resources.ts";
@@ -77,7 +77,7 @@ export async function toolNamed(equipped: Equipped, task: User, name: string, us
   return tool({
     ...MORE,
     timeoutMs: MINUTE,
-    nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
+    nature: () => HARMLESS,
     async run({ query = "" }, { signal }) {
       const { tools: found, more, down } = await equipped.mcp.find(grantee, query, signal);
       const tools = found.filter((one) => isAllowed(task, one.name));

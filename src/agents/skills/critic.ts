@@ -2,6 +2,7 @@ import { z } from "zod";
 import { outside } from "../../core/outside.ts";
 import { glimpse } from "../../core/text.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
+import { numberedList } from "../../model/prompt.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import type { Halt, Watcher } from "../loop/loop.ts";
@@ -73,11 +74,14 @@ async function criticise(
     index < task.opening.length ? role !== "system" : role === "tool",
   );
   const verdict = await equipped.model.structured(step, {
-    ...{ name: "critique", schema: Verdict, tier: "strong", maxTokens: 600 },
+    name: "critique",
+    schema: Verdict,
+    tier: "strong",
+    maxTokens: 600,
     messages: [
       {
         role: "system",
-        text: `${INSTRUCTIONS}\n\nThe rubric:\n${rubric.map((criterion, index) => `${index + 1}. ${criterion}`).join("\n")}`,
+        text: `${INSTRUCTIONS}\n\nThe rubric:\n${numberedList(rubric)}`,
       },
       {
         role: "user",

@@ -2,8 +2,8 @@ import type { Origin } from "../../core/origin.ts";
 import { glimpse } from "../../core/text.ts";
 import type { Case } from "../../memory/cases.ts";
 import { addCase, casesLike } from "../../memory/cases.ts";
-import { overlap } from "../../memory/facts/gate.ts";
 import { leaveNotice } from "../../memory/notices.ts";
+import { mutualOverlap } from "../../memory/terms.ts";
 import { audienceAsLastKnown } from "../../people/audience.ts";
 import { isNobody } from "../../people/directory.ts";
 import type { Scene } from "../../people/voices.ts";
@@ -36,9 +36,14 @@ export async function recordTask(services: Services, tx: Db, scene: Scene, task:
   const record = await addCase(
     tx,
     {
-      ...{ scope: chat.id, kind: "task", trigger: glimpse(task.exposure.typed[0] ?? "", 300), outside: false },
+      scope: chat.id,
+      kind: "task",
+      trigger: glimpse(task.exposure.typed[0] ?? "", 300),
+      outside: false,
       details: { [OUTCOME]: `done with ${callsOf(task).join(", ")}` },
-      ...{ author: person.id, authorName: person.name, time: services.clock.now() },
+      author: person.id,
+      authorName: person.name,
+      time: services.clock.now(),
     },
     task.sources,
   );
@@ -56,7 +61,7 @@ export async function offerSkill(
     ({ trigger, details, scope }) =>
       details[OUTCOME]?.startsWith("done") &&
       (chat.type === "group" || scope === chat.id) &&
-      Math.min(overlap(trigger, latest.trigger), overlap(latest.trigger, trigger)) >= ALIKE,
+      mutualOverlap(trigger, latest.trigger) >= ALIKE,
   );
   if (alike.length !== ALIKE_TO_OFFER || !alike.some(({ id }) => id === latest.id) || isNobody(person)) return;
   const { skills: say } = (await voices.in(tx, person.id)).words;

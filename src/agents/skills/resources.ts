@@ -5,8 +5,9 @@ import { z } from "zod";
 import { MIB } from "../../core/bytes.ts";
 import { SECOND } from "../../core/clock.ts";
 import { fold } from "../../core/text.ts";
+import { promptText } from "../../model/prompt.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { ToolError, tool } from "../../tools/tool.ts";
+import { HARMLESS, ToolError, tool } from "../../tools/tool.ts";
 import { isText } from "../../tools/workspace/files.ts";
 import { inMib } from "../../tools/workspace/limits.ts";
 import { pageOf } from "../../tools/workspace/tools.ts";
@@ -60,7 +61,7 @@ export const readSkillTool = ({ db, library }: Services): Tool =>
     description: "Read one of a skill's own files.",
     input: z.object({ skill: z.string(), path: z.string(), page: z.number().optional() }),
     timeoutMs: 30 * SECOND,
-    nature: () => ({ risk: "read", reach: "run", idempotent: true, reversible: true }),
+    nature: () => HARMLESS,
     async run({ skill: name, path, page = 1 }, { audience }) {
       const skill = await findSkill(library, db, audience, name);
       if (!skill) throw new ToolError("There is no such skill.");
@@ -89,16 +90,16 @@ export async function unpack(skill: Skill, input: string, workspace: Workspace):
   }
   const map = paths.find((path) => CODEMAP.test(path));
   const named = paths.slice(0, MOST_NAMED).join(", ") + (paths.length > MOST_NAMED ? ", …" : "");
-  const parts = [
+  const instructions = promptText(
     skill.body.replaceAll("$ARGUMENTS", () => input),
     paths.length > 0 &&
       `This skill, ${skill.name}, has files. Read one with ${READ_SKILL} only when you need it. ${map ? `${map} says when to read which.` : `They are: ${named}`}`,
     isCopied && "They are in your workspace too. Run a script through its interpreter, such as node, sh or python3.",
-  ];
+  );
   const rubric = [];
   for (const criterion of skill.rubric)
     rubric.push(
       ...(isRubricFile(criterion) ? await textOf(skill, criterion).then(itemsIn, () => [criterion]) : [criterion]),
     );
-  return { instructions: parts.filter(Boolean).join("\n\n"), rubric, hasFiles: paths.length > 0 };
+  return { instructions, rubric, hasFiles: paths.length > 0 };
 }

@@ -6,6 +6,7 @@ import { fold } from "../../core/text.ts";
 import type { Language } from "../../core/words/catalogue.ts";
 import { wordsIn } from "../../core/words/index.ts";
 import type { Tier } from "../../model/port.ts";
+import { TIERS } from "../../model/port.ts";
 import type { MarkdownFile, Problem } from "../front-matter.ts";
 import { FileError, fieldsOf, foldedOr, lowerKeys, problemOf, sentences, wordList } from "../front-matter.ts";
 
@@ -64,7 +65,7 @@ const settingsFor = (workflows: string[]) =>
     files: foldedOr(z.enum(["prompt", "workspace"]).optional()),
     context: foldedOr(z.enum(["chat", "none"]).optional()),
     listed: z.union([z.boolean(), z.stringbool()], "Give true or false").optional(),
-    tier: foldedOr(z.enum(["fast", "default", "strong"]).optional()),
+    tier: foldedOr(z.enum(TIERS).optional()),
     triggers: wordList,
     tools: wordList.transform((names) => names.flatMap((name) => name.split(/\s+/))).optional(),
     inputs: sentences,

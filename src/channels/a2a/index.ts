@@ -77,7 +77,11 @@ export function a2aChannel(
     download: () => Promise.reject(new Error("A task has no attachments.")),
     render: () => [null],
     send: async () => randomUUID(),
-    ...{ edit: nothing, remove: nothing, upload: nothing, typing: nothing, acknowledge: nothing },
+    edit: nothing,
+    remove: nothing,
+    upload: nothing,
+    typing: nothing,
+    acknowledge: nothing,
   };
 }
 

@@ -20,7 +20,8 @@ export function wireTask({ id, thread: contextId, state, time, status, results }
   const parts = [{ text: status, mediaType: "text/markdown" }];
   const message = { messageId: `${id} ${time} ${state}`, taskId: id, contextId, role: "ROLE_AGENT", parts };
   return WireTask.fromJSON({
-    ...{ id, contextId },
+    id,
+    contextId,
     status: {
       state: `TASK_STATE_${STATES[state]}`,
       timestamp: new Date(time).toISOString(),

@@ -22,7 +22,10 @@ export async function inFolder<T>(
   work: (imap: ImapFlow, validity: string) => Promise<T>,
 ): Promise<T> {
   const imap = new ImapFlow({
-    ...{ host, port, auth: { user, pass: password }, secure: security === "tls" },
+    host,
+    port,
+    auth: { user, pass: password },
+    secure: security === "tls",
     doSTARTTLS: security === "starttls",
     connectionTimeout: 15 * SECOND,
     logger: false,

@@ -39,7 +39,10 @@ export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clo
     await limitRate(host, webhook.name, webhook.perMinute);
     const id = `webhook:${webhook.name}`;
     return {
-      ...{ type: "arrival", kind: "webhook", routine: true, time: clock.now() },
+      type: "arrival",
+      kind: "webhook",
+      routine: true,
+      time: clock.now(),
       key: `${id}:${DELIVERY_IDS.map((header) => headers[header]).find(Boolean) ?? randomUUID()}`,
       chat: { id: webhook.chat },
       sender: { id, name: `Webhook ${webhook.name}` },

@@ -3,6 +3,7 @@ import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
 import { clipTokens, fold, glimpse } from "../../core/text.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import type { Tab } from "../replay/live.ts";
 import { troubleText } from "../runs/text.ts";
 import type { Outcome } from "./outcome.ts";
@@ -57,17 +58,17 @@ export async function objectionTo(
   const framed = (label: string, text: string): string => outside(label, clipTokens(text, JUDGED_TOKENS));
   const criterion =
     assertion.kind === "agrees" ? `${AGREES}\n${framed("reference", assertion.value)}` : assertion.value;
-  const told = [
+  const material = promptText(
     question && `The request:\n${framed("request", question)}`,
     `The answer:\n${framed("answer", outcome.text)}`,
     `The criterion: ${criterion}`,
-  ];
+  );
   const answered = await judge.ask({
-    ...{ name: "verdict", schema: Verdict, tier: "strong", maxTokens: 200 },
-    messages: [
-      { role: "system", text: JUDGE },
-      { role: "user", text: told.filter(Boolean).join("\n\n") },
-    ],
+    name: "verdict",
+    schema: Verdict,
+    tier: "strong",
+    maxTokens: 200,
+    messages: simplePrompt(JUDGE, material),
   });
   if ("trouble" in answered) return `The judge gave no verdict (${troubleText(answered.trouble)})`;
   const { met, reason } = Verdict.parse("value" in answered && answered.value);

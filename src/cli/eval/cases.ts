@@ -43,8 +43,13 @@ export async function listCases(beside: Beside, { json }: { json?: boolean }): P
   const cases = await casesCalled(beside);
   if (json) {
     const records = cases.map(({ name, script: { first }, assertions }) => ({
-      ...{ name, workflow: first.name, skill: first.origin.skill ?? null, chat: first.chat, about: aboutOf(first) },
-      ...{ recorded: new Date(first.startedAt).toISOString(), assertions },
+      name,
+      workflow: first.name,
+      skill: first.origin.skill ?? null,
+      chat: first.chat,
+      about: aboutOf(first),
+      recorded: new Date(first.startedAt).toISOString(),
+      assertions,
     }));
     return beside.printJson(records);
   }

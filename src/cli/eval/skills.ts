@@ -28,7 +28,8 @@ export function skillChoice({ db }: Beside, typed: string): SkillChoice {
   const name = commandNameOf(word);
   if (!number) return { label: name, name, textFor: async () => undefined };
   return {
-    ...{ label: `${name}@${number}`, name },
+    label: `${name}@${number}`,
+    name,
     async textFor({ chat }) {
       const history = await historyOf(db, chat ? await audienceAsLastKnown(db, chat) : OPERATOR, name);
       const upTo = history.slice(0, Number(number));

@@ -97,7 +97,10 @@ export async function replay(beside: Beside, script: Script, skill?: Doubles["sk
   }
 
   const bot = await sealedBot(beside, script, {
-    ...{ skill, chat: answer, structured: answer, clock: { ...systemClock, now: () => now } },
+    skill,
+    chat: answer,
+    structured: answer,
+    clock: { ...systemClock, now: () => now },
     async start(name, input, { id }) {
       if (!LASTING.includes(name)) started.push({ id, name, input });
     },
@@ -114,7 +117,11 @@ export async function replay(beside: Beside, script: Script, skill?: Doubles["sk
 function stepOf({ id, name, origin }: Recording, { position, notes }: StepRecord): Step {
   const unread = structuredClone(notes);
   return {
-    ...{ key: `${id}#${position}`, run: { id, name }, origin, signal: new AbortController().signal, log: SILENT },
+    key: `${id}#${position}`,
+    run: { id, name },
+    origin,
+    signal: new AbortController().signal,
+    log: SILENT,
     trace() {},
     async note<T>(wanted: string, read: () => Promise<T>): Promise<T> {
       const at = unread.findIndex((note) => note.name === wanted);

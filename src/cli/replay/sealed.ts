@@ -35,7 +35,9 @@ const ignore = async (): Promise<void> => {};
 
 const NO_WORKSPACES: Workspaces = {
   open: (id) => ({ id, write: ignore, folder: refuse, read: refuse, bytes: refuse, list: refuse }),
-  ...{ remove: ignore, sweep: ignore, exists: refuse },
+  remove: ignore,
+  sweep: ignore,
+  exists: refuse,
 };
 
 /**

@@ -38,11 +38,21 @@ export const titleOf = ({ name, origin: { skill } }: Row): string =>
 
 /** A run as `--json` prints it. */
 export const summaryOf = (run: Row, { tokens, micros }: Spent) => ({
-  ...{ id: shortId(run.id), fullId: run.id, name: run.name, skill: run.origin.skill ?? null, status: run.status },
-  ...{ chat: run.chat, person: run.person, event: run.event, parent: run.parent, about: aboutOf(run) },
+  id: shortId(run.id),
+  fullId: run.id,
+  name: run.name,
+  skill: run.origin.skill ?? null,
+  status: run.status,
+  chat: run.chat,
+  person: run.person,
+  event: run.event,
+  parent: run.parent,
+  about: aboutOf(run),
   started: new Date(run.startedAt).toISOString(),
   ms: run.endedAt === null ? null : run.endedAt - run.startedAt,
-  ...{ tokens, usd: dollarsOf(micros), trouble: run.trouble },
+  tokens,
+  usd: dollarsOf(micros),
+  trouble: run.trouble,
 });
 
 /** `samovar runs`. */

@@ -81,7 +81,15 @@ function valueText(value: unknown): string | null {
 }
 
 const stepJson = (step: StepRecord, { tokens, micros, models }: Spent) => ({
-  ...{ number: step.position + 1, name: step.name, status: step.status, reason: step.reason },
-  ...{ started: new Date(step.startedAt).toISOString(), ms: step.endedAt - step.startedAt },
-  ...{ input: step.input, output: step.output, tokens, usd: dollarsOf(micros), models },
+  number: step.position + 1,
+  name: step.name,
+  status: step.status,
+  reason: step.reason,
+  started: new Date(step.startedAt).toISOString(),
+  ms: step.endedAt - step.startedAt,
+  input: step.input,
+  output: step.output,
+  tokens,
+  usd: dollarsOf(micros),
+  models,
 });

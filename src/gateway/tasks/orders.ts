@@ -29,7 +29,11 @@ export async function takeTask(services: Services, { tx, now }: Desk, id: string
   if (order.text.length > LONGEST_TEXT) throw new NotAdmitted(`A message may have ${LONGEST_TEXT} characters.`);
   // As a forward it is outside content: labelled in prompts, never distilled, and consent to nothing.
   const message: Message = {
-    ...{ type: "message", key, time, chat: event.chat, thread },
+    type: "message",
+    key,
+    time,
+    chat: event.chat,
+    thread,
     author,
     text: order.text,
     forwardedFrom: author.name,

@@ -70,7 +70,10 @@ async function findTask({ voices }: Services, tx: Db, where: ChatId, id: PostId)
   const state = await stateOf(tx, run, own, work);
   const { words } = voices.of(chat);
   const task = {
-    ...{ id, thread: event.thread, state, results: [] },
+    id,
+    thread: event.thread,
+    state,
+    results: [],
     time: done.reduce((latest, { time }) => Math.max(latest, time), run.startedAt),
     status: state === "held" ? words.approvals.withAdmins : (own?.content.markdown ?? ""),
   };

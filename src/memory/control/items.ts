@@ -8,12 +8,12 @@ import { cases, facts, instructions } from "../../store/schema/knowledge.ts";
 import { messages, notes, profileEntries } from "../../store/schema/memory.ts";
 import { caseText } from "../cases.ts";
 import { slugOf } from "../edges.ts";
-import { overlap } from "../facts/gate.ts";
 import type { Said } from "../history.ts";
 import { entryText } from "../profiles.ts";
 import { isRefTo } from "../refs.ts";
 import { recall } from "../search/recall.ts";
 import { messageAt } from "../talk.ts";
+import { overlap } from "../terms.ts";
 
 /** Anything that a person can point at, to share or forget it. */
 export interface Item {

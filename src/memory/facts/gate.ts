@@ -1,7 +1,7 @@
 import { REDACTED } from "../../core/redact.ts";
 import { isGreeting, isQuestion } from "../../core/small-talk.ts";
 import { fold, oneLine } from "../../core/text.ts";
-import { termsOf } from "../terms.ts";
+import { overlap, termsOf } from "../terms.ts";
 
 export const LONGEST_FACT = 500;
 
@@ -22,12 +22,6 @@ const squeezed = (text: string): string => oneLine(fold(text).replaceAll(/[’�
 
 export const isQuoted = (quote: string, said: string): boolean =>
   squeezed(quote) !== "" && squeezed(said).includes(squeezed(quote));
-
-/** The share of `text`'s terms that `other` has too. */
-export function overlap(text: string, other: string): number {
-  const [terms, others] = [new Set(termsOf(text)), new Set(termsOf(other))];
-  return [...terms].filter((term) => others.has(term)).length / (terms.size || 1);
-}
 
 /** Little words that the terms leave out, and that turn a sentence into another. */
 const TURNING = /\d+|\b(?:not|no|never|without|before|after|may|all|only)\b|n't|[不没别]/g;

@@ -12,8 +12,9 @@ import { linkedTopics, slugOf } from "../edges.ts";
 import type { Said } from "../history.ts";
 import { refOf } from "../refs.ts";
 import { messageAt, talkBefore } from "../talk.ts";
+import { overlap } from "../terms.ts";
 import { addFact, type Draft, type Fact, isLive, KINDS, supersede } from "./facts.ts";
-import { LONGEST_FACT, overlap, refusalOf, repeats, withoutSecret } from "./gate.ts";
+import { LONGEST_FACT, refusalOf, repeats, withoutSecret } from "./gate.ts";
 import { factsNear } from "./relating.ts";
 
 const KIND_CUES: [Fact["kind"], RegExp][] = [
@@ -79,9 +80,14 @@ export const rememberCommand = ({ runs, model }: { runs: Runs; model: Model }): 
 
     const fact = await addFact(call, {
       ...read,
-      ...{ scope: chat.id, thread: call.thread, post: said?.post ?? origin.post ?? null, time: said?.time ?? now },
-      ...{ speaker: said?.author ?? person.id, speakerName: said?.authorName ?? person.name },
-      ...{ source: said?.id ?? origin.event, quote: said?.text.slice(0, LONGEST_FACT) ?? read.text },
+      scope: chat.id,
+      thread: call.thread,
+      post: said?.post ?? origin.post ?? null,
+      time: said?.time ?? now,
+      speaker: said?.author ?? person.id,
+      speakerName: said?.authorName ?? person.name,
+      source: said?.id ?? origin.event,
+      quote: said?.text.slice(0, LONGEST_FACT) ?? read.text,
     });
     const similar = near.filter(({ text }) => overlap(fact.text, text) >= 0.3);
     const label = slugOf(labelOf(fact.text));

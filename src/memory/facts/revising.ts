@@ -14,8 +14,9 @@ import { citationOf, type Linking, placeName } from "../citation.ts";
 import { evidenceOfFact } from "../evidence.ts";
 import { dropNotices } from "../notices.ts";
 import { isRefTo, refOf } from "../refs.ts";
+import { overlap } from "../terms.ts";
 import { addFact, changeFact, dropFact, type Fact, factsAmong, factsWhere, isLive, supersede } from "./facts.ts";
-import { LONGEST_FACT, overlap, refusalOf, withoutSecret } from "./gate.ts";
+import { LONGEST_FACT, refusalOf, withoutSecret } from "./gate.ts";
 import { readFact } from "./remember.ts";
 
 const MOST_LISTED = 8;
@@ -164,9 +165,17 @@ async function replace(
   const { person, chat, origin, words } = call;
   const here = old.scope === chat.id;
   const fact = await addFact(call, {
-    ...{ ...read, kind: old.kind, subject: old.subject, scope: old.scope, time: Math.max(call.now, old.time) },
-    ...{ speaker: person.id, speakerName: person.name, source, quote: read.text },
-    ...{ thread: here ? call.thread : "", post: here ? (origin.post ?? null) : null },
+    ...read,
+    kind: old.kind,
+    subject: old.subject,
+    scope: old.scope,
+    time: Math.max(call.now, old.time),
+    speaker: person.id,
+    speakerName: person.name,
+    source,
+    quote: read.text,
+    thread: here ? call.thread : "",
+    post: here ? (origin.post ?? null) : null,
   });
   await supersede(call, fact, old);
   return {

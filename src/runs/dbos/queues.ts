@@ -80,7 +80,10 @@ export async function openQueues(url: string, log: Log): Promise<Queues> {
     async serve(worker, mostLanes, advance) {
       DBOS.registerWorkflow(advance, { name: LEG });
       DBOS.setConfig({
-        ...{ ...database, name: APPLICATION, applicationVersion: VERSION, executorID: String(worker) },
+        ...database,
+        name: APPLICATION,
+        applicationVersion: VERSION,
+        executorID: String(worker),
         // That is for DBOS's own signals and streams, and would hold a connection.
         useListenNotify: false,
       });

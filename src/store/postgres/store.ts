@@ -36,7 +36,9 @@ type Send = (query: pg.QueryArrayConfig) => Promise<unknown[][]>;
 export async function openPostgres(url: string): Promise<PostgresStore> {
   const session = await Session.open(url);
   const pool = poolOf(url, {
-    ...{ max: READERS, types, query_timeout: 10 * MINUTE },
+    max: READERS,
+    types,
+    query_timeout: 10 * MINUTE,
     onConnect: (client) => client.query(SETTINGS),
   });
 

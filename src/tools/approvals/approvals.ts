@@ -43,7 +43,13 @@ export async function askFor(
     .insert(approvals)
     .values({
       ...question,
-      ...{ event, chat, thread, asker: asker.id, askerName: asker.name, cards: [{ key, chat }], askedAt: now },
+      event,
+      chat,
+      thread,
+      asker: asker.id,
+      askerName: asker.name,
+      cards: [{ key, chat }],
+      askedAt: now,
       needsAdmin: question.needsAdmin || isNobody(asker),
       counted: question.doubt.because !== "unknown",
       status: "pending",

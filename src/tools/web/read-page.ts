@@ -5,6 +5,7 @@ import { Failure } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
 import { clipTokens } from "../../core/text.ts";
 import type { Model } from "../../model/port.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import { type Tool, tool, type Use } from "../tool.ts";
 import type { Lookup } from "./address.ts";
 import { fetchPage, type Page } from "./page.ts";
@@ -58,10 +59,7 @@ async function condense(
       {
         tier: "fast",
         maxTokens: NOTES_TOKENS,
-        messages: [
-          { role: "system", text: CONDENSE },
-          { role: "user", text: outside(page.url, shown) + asked },
-        ],
+        messages: simplePrompt(CONDENSE, outside(page.url, shown) + asked),
       },
     );
     return text.trim() ? { notes: text.trim(), partly: shown !== page.text } : undefined;

@@ -11,6 +11,7 @@ import { promptLine } from "../../memory/citation.ts";
 import { evidenceFor, evidenceOfFact } from "../../memory/evidence.ts";
 import type { Fact } from "../../memory/facts/facts.ts";
 import { messageAt } from "../../memory/talk.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import type { Audience } from "../../people/audience.ts";
 import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
@@ -70,14 +71,14 @@ export async function check(
     ...pages,
   ];
   const { verdict, why } = await model.structured(step, {
-    ...{ name: "audit", schema: Judgement, tier: "fast", maxTokens: 200 },
-    messages: [
-      {
-        role: "system",
-        text: `Judge from the material alone whether the fact still holds or has changed. If the material does not settle it, say unclear. ${OUTSIDE_IS_DATA}`,
-      },
-      { role: "user", text: told.join("\n") },
-    ],
+    name: "audit",
+    schema: Judgement,
+    tier: "fast",
+    maxTokens: 200,
+    messages: simplePrompt(
+      `Judge from the material alone whether the fact still holds or has changed. If the material does not settle it, say unclear. ${OUTSIDE_IS_DATA}`,
+      told.join("\n"),
+    ),
   });
   return { verdict, why: clip(withoutRefs(why), 300), sources };
 }

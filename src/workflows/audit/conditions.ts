@@ -6,7 +6,8 @@ import { clip } from "../../core/text.ts";
 import { caseBehind, WOULD_CHANGE } from "../../memory/cases.ts";
 import type { Fact } from "../../memory/facts/facts.ts";
 import { factsWhere, isLive } from "../../memory/facts/facts.ts";
-import { overlap } from "../../memory/facts/gate.ts";
+import { overlap } from "../../memory/terms.ts";
+import { numberedList, simplePrompt } from "../../model/prompt.ts";
 import { audienceOf } from "../../people/audience.ts";
 import type { Scene } from "../../people/voices.ts";
 import type { Run } from "../../runs/port.ts";
@@ -64,16 +65,16 @@ export async function reopenedDecisions(
   });
 
   const judged = await run.parallel("weigh", watched, async ({ decision, conditions, later, upTo }, step) => {
-    const listed = later.map(({ speakerName, text }, index) => `${index + 1}. ${speakerName}: ${text}`).join("\n");
+    const listed = numberedList(later.map(({ speakerName, text }) => `${speakerName}: ${text}`));
     const { fact, condition } = await model.structured(step, {
-      ...{ name: "conditions", schema: Met, tier: "fast", maxTokens: 150 },
-      messages: [
-        {
-          role: "system",
-          text: "A team made a decision, and noted what would change its mind. Say whether one of the later facts plainly meets one of those conditions.",
-        },
-        { role: "user", text: `Decision: ${decision.text}\nConditions:\n${conditions}\n\nLater facts:\n${listed}` },
-      ],
+      name: "conditions",
+      schema: Met,
+      tier: "fast",
+      maxTokens: 150,
+      messages: simplePrompt(
+        "A team made a decision, and noted what would change its mind. Say whether one of the later facts plainly meets one of those conditions.",
+        `Decision: ${decision.text}\nConditions:\n${conditions}\n\nLater facts:\n${listed}`,
+      ),
     });
     await writeValue(db, `weighed ${decision.id}`, upTo);
     const met = later[(fact ?? 0) - 1];

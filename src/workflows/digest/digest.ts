@@ -1,6 +1,6 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { z } from "zod";
-import { giveAnswer } from "../../agents/answer.ts";
+import { giveAnswer, sayStep } from "../../agents/answer.ts";
 import type { Services } from "../../agents/services.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { DAY } from "../../core/clock.ts";
@@ -8,12 +8,12 @@ import { Failure } from "../../core/errors.ts";
 import { idsOf } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../../core/reply.ts";
+import { textOnly } from "../../core/reply.ts";
 import type { Source } from "../../core/source.ts";
 import { stamp } from "../../core/time.ts";
-import { answerOf } from "../../outbox/address.ts";
 import { deskAt } from "../../outbox/desk.ts";
 import type { Audience } from "../../people/audience.ts";
-import { audienceOf, holdsAll } from "../../people/audience.ts";
+import { audienceOf, holdsAll, privateChatOf } from "../../people/audience.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import type { ChatRow } from "../../people/directory.ts";
@@ -40,11 +40,11 @@ interface Chosen extends Stretch {
 export const digest =
   (services: Services, catchingUp: boolean): Workflow<{ input: string }> =>
   async (run, { input }) => {
-    const { db, clock, outbox, voices } = services;
+    const { db, clock, voices } = services;
     const { schedule, background } = run.origin;
     const scene = await voices.scene(db, run.origin);
     const { chat, person, words } = scene;
-    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
+    const say = (reply: Reply): Promise<void> => sayStep(services, run, reply);
     if (catchingUp && chat.type === "group") return say(words.digest.inPrivate);
     const markName = schedule ? `digest ${schedule}` : catchingUp ? `catchup ${person.id}` : undefined;
 
@@ -104,15 +104,9 @@ async function approved(services: Services, run: Run, page: Text, sources: Sourc
   const key = `preview ${run.id}`;
   const desk = deskAt(services, db, event);
   const deadline = await run.step("preview", async () => {
-    const audience = await audienceOf(services, { id: person, type: "private", kind: "guest" });
-    if (
-      !(await holdsAll(
-        db,
-        audience,
-        sources.map(({ scope }) => scope),
-      ))
-    )
-      throw new Failure({ kind: "audienceChanged" });
+    const audience = await audienceOf(services, privateChatOf(person));
+    const scopes = sources.map(({ scope }) => scope);
+    if (!(await holdsAll(db, audience, scopes))) throw new Failure({ kind: "audienceChanged" });
     const title = (await findChat(db, run.origin.chat))?.title ?? "";
     const button = (label: string, yes: boolean): Button => ({ label, action: PREVIEW, value: { run: run.id, yes } });
     await desk.tell(key, { chat: person }, (words) => ({
@@ -134,6 +128,6 @@ export const previewAction = ({ runs }: Services): Action =>
     value: z.object({ run: z.string(), yes: z.boolean() }),
     async press({ tx, card }, { run, yes }) {
       await runs.signal(run, PREVIEW, yes, tx);
-      return { card: { markdown: card.markdown } };
+      return { card: textOnly(card) };
     },
   });

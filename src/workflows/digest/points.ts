@@ -5,6 +5,7 @@ import type { Language } from "../../core/words/catalogue.ts";
 import { LANGUAGE_NAMES } from "../../core/words/catalogue.ts";
 import type { Said } from "../../memory/history.ts";
 import type { Model } from "../../model/port.ts";
+import { numberedList, simplePrompt } from "../../model/prompt.ts";
 import type { Step } from "../../runs/port.ts";
 
 const KINDS = ["decision", "question", "step", "waiting"] as const;
@@ -57,14 +58,11 @@ export async function pointsIn(
 ): Promise<Point[]> {
   const task = `${TASKS[of]} Give at most ${MOST_POINTS} points, the weightiest, in ${LANGUAGE_NAMES[language]}.`;
   const { points } = await model.structured(step, {
-    ...{ name: "digest", schema: Points, tier: "fast", maxTokens: ANSWER_TOKENS },
-    messages: [
-      {
-        role: "system",
-        text: [task, ...lessons, OUTSIDE_IS_DATA].join(" "),
-      },
-      { role: "user", text: listed.map(({ text }, index) => `${index + 1}. ${text}`).join("\n") },
-    ],
+    name: "digest",
+    schema: Points,
+    tier: "fast",
+    maxTokens: ANSWER_TOKENS,
+    messages: simplePrompt([task, ...lessons, OUTSIDE_IS_DATA].join(" "), numberedList(listed.map(({ text }) => text))),
   });
   return points.slice(0, MOST_POINTS).flatMap(({ line, ...point }) => {
     const message = listed[line - 1]?.message;

@@ -6,8 +6,10 @@ import type { Services } from "../../agents/services.ts";
 import { Failure } from "../../core/errors.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
+import { textOnly } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
 import { raiseButtons } from "../../model/budget/raising.ts";
+import { needModel } from "../../model/port.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
@@ -43,7 +45,7 @@ export const distilAction = ({ runs }: Services): Action =>
         { chats },
         { id: `distil ${origin.event}`, origin: { ...origin, skill: "distil" }, tx },
       );
-      return { card: { markdown: card.markdown } };
+      return { card: textOnly(card) };
     },
   });
 
@@ -56,7 +58,7 @@ export const distil =
     const say = (reply: Reply): Promise<void> =>
       run.step("say", async () => (run.origin.background ? undefined : outbox.post(db, answerOf(run), reply)));
     const chats = accepted ?? [run.origin.chat];
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    needModel(model);
 
     const backlog = await run.step("measure", async () => backlogOf(db, model, await chatsAmong(db, chats)));
     if (backlog.messages === 0) return say(words.distil.nothing);

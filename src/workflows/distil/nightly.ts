@@ -9,6 +9,7 @@ import { DAY, MINUTE } from "../../core/clock.ts";
 import { repeats } from "../../memory/facts/gate.ts";
 import type { Said } from "../../memory/history.ts";
 import type { Model } from "../../model/port.ts";
+import { numberedList, simplePrompt } from "../../model/prompt.ts";
 import type { ChatRow } from "../../people/directory.ts";
 import type { Step, Workflow } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
@@ -88,16 +89,16 @@ function merged(proposals: Proposal[]): Proposal[] {
 async function criticise(model: Model, step: Step, proposal: Proposal): Promise<Proposal> {
   const { candidates, talk } = proposal;
   if (candidates.length === 0) return proposal;
-  const listed = candidates.map(({ text, message }, index) => {
+  const listed = candidates.map(({ text, message }) => {
     const said = talk[message - 1];
-    return `${index + 1}. ${text}\n   ${said ? lineOf({ ...said, extract: null }, "UTC", 300) : "(no message)"}`;
+    return `${text}\n   ${said ? lineOf({ ...said, extract: null }, "UTC", 300) : "(no message)"}`;
   });
   const { unsupported } = await model.structured(step, {
-    ...{ name: "criticism", schema: Criticism, tier: "fast", maxTokens: 150 },
-    messages: [
-      { role: "system", text: INSTRUCTIONS },
-      { role: "user", text: listed.join("\n") },
-    ],
+    name: "criticism",
+    schema: Criticism,
+    tier: "fast",
+    maxTokens: 150,
+    messages: simplePrompt(INSTRUCTIONS, numberedList(listed)),
   });
   return { ...proposal, candidates: candidates.filter((_, index) => !unsupported.includes(index + 1)) };
 }

@@ -4,6 +4,7 @@ import type { Services } from "../../agents/services.ts";
 import { DAY } from "../../core/clock.ts";
 import { channelOf } from "../../core/ids.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
+import { textOnly } from "../../core/reply.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
@@ -20,7 +21,7 @@ export const fetchAction = ({ runs }: Services): Action =>
     value: z.null(),
     async press({ tx, origin, card }) {
       await runs.start("past", null, { id: `past ${origin.event}`, origin, tx });
-      return { card: { markdown: card.markdown } };
+      return { card: textOnly(card) };
     },
   });
 

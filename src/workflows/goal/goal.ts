@@ -2,11 +2,12 @@ import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { mayGoAhead } from "../../agents/question.ts";
 import { assign } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
-import { Failure } from "../../core/errors.ts";
 import { codeBlock, paragraphs } from "../../core/markdown/write.ts";
 import { outside } from "../../core/outside.ts";
 import { clip, fold, glimpse, hasPhrase } from "../../core/text.ts";
 import { costOf } from "../../model/cost.ts";
+import { needModel } from "../../model/port.ts";
+import { promptText } from "../../model/prompt.ts";
 import type { Workflow } from "../../runs/port.ts";
 import type { SkillInput } from "../skill-input.ts";
 import { whyStopped } from "../sprint/build.ts";
@@ -42,7 +43,7 @@ export const goal =
     const { specialist, show, end } = standingWork(equipped, run, scene, "goal", input, sources);
     const { task, condition, constraint } = partsOf(input);
     if (!task || !condition) return end(say.usage);
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    needModel(model);
 
     const measure = await run.step("find a check", (step) => measureOf(model, step, task, condition));
     if ("proposal" in measure) return end(say.unmeasurable(condition, measure.proposal));
@@ -80,20 +81,20 @@ export const goal =
     let [tries, result] = [0, await check()];
     for (; result.passed === false && tries < MOST_TRIES; result = await check()) {
       await show(say.trying(glimpse(task), ++tries, MOST_TRIES));
-      const brief = [
+      const brief = promptText(
         context.briefing,
         `Task: ${task}`,
         constraint && `Constraint: ${constraint}`,
         `It is done when this check passes: ${measureText(measure)}`,
         `The check now gives:\n${outside("check", result.output)}`,
-      ];
+      );
       const given = {
         specialist: worker,
         workspace,
         rules,
         sources,
         exposure: { ...exposure, outside: true },
-        brief: brief.filter(Boolean).join("\n\n"),
+        brief,
       };
       const { stopped, sources: read } = await (await assign(run, given))();
       sources.push(...read.filter(({ id }) => !sources.some((known) => known.id === id)));

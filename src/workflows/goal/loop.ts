@@ -7,12 +7,14 @@ import { assign, type Report } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { lineOf } from "../../agents/transcript.ts";
 import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
-import { Failure, messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
 import { glimpse } from "../../core/text.ts";
 import { durationOf, durationText, stamp } from "../../core/time.ts";
 import { repeats } from "../../memory/facts/gate.ts";
 import { sourceOf } from "../../memory/history.ts";
+import { needModel } from "../../model/port.ts";
+import { promptText } from "../../model/prompt.ts";
 import { digestOf } from "../../outbox/buttons.ts";
 import { audienceOf, heard } from "../../people/audience.ts";
 import type { Scene } from "../../people/voices.ts";
@@ -63,7 +65,7 @@ export const repeatedly =
     const asked = termsIn(input);
     if (!asked) return end(say.usage(MOST_ROUNDS));
     const { prompt, every, length, rounds } = asked;
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    needModel(model);
 
     const watcher = await specialist("watcher");
     const budget = await run.step("look at the budget", async () => (await model.room(run.origin, "default")).left);
@@ -94,19 +96,19 @@ export const repeatedly =
       if (seen.at >= began + length) break;
       if (last && isUnchanged(last, seen)) continue;
 
-      const brief = [
+      const brief = promptText(
         `It is ${stamp(seen.at, timeZone)}. Look into this: ${prompt}`,
         seen.talk.length > 0 && `Said in the chat meanwhile:\n${seen.talk.join("\n")}`,
         last &&
           `Your last report:\n${outside("last report", last.said)}\nIf nothing that matters has changed, answer just ${UNCHANGED}.`,
-      ];
+      );
       const given = {
         specialist: watcher,
         workspace: run.origin.event,
         rules,
         sources: [...sources, ...seen.sources],
         exposure: { ...exposure, outside: true },
-        brief: brief.filter(Boolean).join("\n\n"),
+        brief,
       };
       const report = await (await assign(run, given))();
       failures = report.said === undefined ? failures + 1 : 0;

@@ -4,6 +4,7 @@ import { toolNamed, useOf } from "../../agents/loop/toolbox.ts";
 import type { Specialist } from "../../agents/personas.ts";
 import { clip, fold } from "../../core/text.ts";
 import type { Model } from "../../model/port.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import type { Step } from "../../runs/port.ts";
 import { execute } from "../../tools/execute.ts";
 import { guard } from "../../tools/guard.ts";
@@ -39,11 +40,11 @@ export async function measureOf(
     typed ?? (/^((all )?(the )?tests (pass|are green)|测试(全部)?通过)$/i.test(condition) ? "node --test" : undefined);
   if (command) return { command };
   const found = await model.structured(step, {
-    ...{ name: "measure", schema: Measured, tier: "default", maxTokens: 400 },
-    messages: [
-      { role: "system", text: INSTRUCTIONS },
-      { role: "user", text: `Task: ${task}\nCondition: ${condition}` },
-    ],
+    name: "measure",
+    schema: Measured,
+    tier: "default",
+    maxTokens: 400,
+    messages: simplePrompt(INSTRUCTIONS, `Task: ${task}\nCondition: ${condition}`),
   });
   if (found.kind === "command" && !/^(true|:|exit 0|echo\b[^|&;]*|)$/.test(found.command.trim()))
     return { command: found.command };

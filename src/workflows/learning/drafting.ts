@@ -10,6 +10,7 @@ import { commandNameOf } from "../../agents/skills/skill.ts";
 import { latestThatFit } from "../../agents/transcript.ts";
 import { outside } from "../../core/outside.ts";
 import type { Reply } from "../../core/reply.ts";
+import { textOnly } from "../../core/reply.ts";
 import { asSource } from "../../core/source.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
@@ -19,6 +20,7 @@ import { addVersion } from "../../memory/learning/versions.ts";
 import { leaveCards } from "../../memory/notices.ts";
 import { recordSources } from "../../memory/sources.ts";
 import { messageById, talkBefore } from "../../memory/talk.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import { answerOf } from "../../outbox/address.ts";
 import { audienceOf } from "../../people/audience.ts";
 import type { Action } from "../../people/call.ts";
@@ -100,19 +102,19 @@ async function write(services: Services, step: Step, { name, wish, answer: id, c
     ...(present?.learned ? [present.learned] : []),
   ];
   step.trace({ sources });
-  const parts = [
+  const material = promptText(
     talk.length > 0 && outside("talk", latestThatFit(talk, timeZone, TALK.tokens, TALK.each).join("\n")),
     ...alike.map((one) => outside("case", caseText(one))),
     present &&
       `The skill exists. Change only what the work shows should change:\n${present.description.en}\n\n${present.body}`,
     wish && `The asker adds: ${wish}`,
-  ];
+  );
   const drafted = await model.structured(step, {
-    ...{ name: "skill", schema: Drafted, tier: "strong", maxTokens: 900 + estimateTokens(present?.body ?? "") },
-    messages: [
-      { role: "system", text: INSTRUCTIONS },
-      { role: "user", text: parts.filter(Boolean).join("\n\n") },
-    ],
+    name: "skill",
+    schema: Drafted,
+    tier: "strong",
+    maxTokens: 900 + estimateTokens(present?.body ?? ""),
+    messages: simplePrompt(INSTRUCTIONS, material),
   });
 
   const skill = name ?? unusedName(commandNameOf(drafted.name).slice(0, 40) || "new-skill", skills);
@@ -137,6 +139,6 @@ export const draftAction = ({ runs }: Services): Action =>
     value: z.object({ scope: z.string(), cases: z.array(z.string()) }),
     async press({ tx, origin, card }, asked: Drafting) {
       await runs.start("draft-skill", asked, { id: `draft ${origin.event}`, origin, tx });
-      return { card: { markdown: card.markdown } };
+      return { card: textOnly(card) };
     },
   });

@@ -16,6 +16,7 @@ import {
   lessonsAround,
 } from "../../memory/learning/lessons.ts";
 import { recordSources } from "../../memory/sources.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Audience } from "../../people/audience.ts";
 import { audienceOf } from "../../people/audience.ts";
@@ -82,11 +83,11 @@ async function sorted(services: Services, step: Step, id: string): Promise<Faile
   step.trace({ sources: failure && [{ id, scope: failure.scope }] });
   if (!failure || failure.kind) return failure;
   const { kind, severe } = await model.structured(step, {
-    ...{ name: "mistake", schema: Sorting, tier: "fast", maxTokens: 40 },
-    messages: [
-      { role: "system", text: SORT },
-      { role: "user", text: outside("exchange", failure.text) },
-    ],
+    name: "mistake",
+    schema: Sorting,
+    tier: "fast",
+    maxTokens: 40,
+    messages: simplePrompt(SORT, outside("exchange", failure.text)),
   });
   if (kind === "none") return void (await db.delete(failures).where(eq(failures.id, id)));
   return db.update(failures).set({ kind, severe }).where(eq(failures.id, id)).returning().get();

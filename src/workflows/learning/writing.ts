@@ -4,12 +4,13 @@ import type { Services } from "../../agents/services.ts";
 import { outside } from "../../core/outside.ts";
 import { asSource } from "../../core/source.ts";
 import { glimpse } from "../../core/text.ts";
-import { overlap } from "../../memory/facts/gate.ts";
 import type { Failed } from "../../memory/learning/failures.ts";
 import { fileUnder } from "../../memory/learning/failures.ts";
 import type { Lesson } from "../../memory/learning/lessons.ts";
 import { isInForce, lessonsAround, MOST_LESSONS, newLessonId } from "../../memory/learning/lessons.ts";
 import { recordSources } from "../../memory/sources.ts";
+import { overlap } from "../../memory/terms.ts";
+import { numberedList, promptText, simplePrompt } from "../../model/prompt.ts";
 import { audienceOf } from "../../people/audience.ts";
 import { findChat } from "../../people/directory.ts";
 import { noted } from "../../runs/notes.ts";
@@ -61,26 +62,33 @@ export async function writeLesson(
   const needed = present.find(({ id }) => id === weak?.id) ?? (present.length >= MOST_LESSONS ? nearest : undefined);
   step.trace({ sources: [...causes, ...present].map(asSource) });
 
-  const parts = [
+  const material = promptText(
     `The skill: ${skill}`,
-    present.length > 0 &&
-      `Its present lessons:\n${present.map(({ text }, index) => `${index + 1}. ${text}`).join("\n")}`,
+    present.length > 0 && `Its present lessons:\n${numberedList(present.map(({ text }) => text))}`,
     `The failures:\n${told}`,
     needed &&
       `Yours must take the place of lesson ${present.indexOf(needed) + 1}, ${weak ? "which has not been enough" : "since there is no room for another"}.`,
-  ];
+  );
   const written = await model.structured(step, {
-    ...{ name: "lesson", schema: Written, tier: "strong", pinned: true, maxTokens: 250 },
-    messages: [
-      { role: "system", text: INSTRUCTIONS },
-      { role: "user", text: parts.filter(Boolean).join("\n\n") },
-    ],
+    name: "lesson",
+    schema: Written,
+    tier: "strong",
+    pinned: true,
+    maxTokens: 250,
+    messages: simplePrompt(INSTRUCTIONS, material),
   });
   const text = glimpse(written.lesson.trim(), LONGEST_LESSON);
   if (!text) return undefined;
   const replaced = present.filter((one, index) => one === needed || written.merges.includes(index + 1));
   const lesson: Lesson = {
-    ...{ id: newLessonId(), skill, scope, text, status: "proposed", cleanRuns: [], relapsed: false, time: clock.now() },
+    id: newLessonId(),
+    skill,
+    scope,
+    text,
+    status: "proposed",
+    cleanRuns: [],
+    relapsed: false,
+    time: clock.now(),
     kinds: [...new Set([...causes.flatMap(({ kind }) => kind ?? []), ...replaced.flatMap(({ kinds }) => kinds)])],
     replaces: replaced.map(({ id }) => id),
   };

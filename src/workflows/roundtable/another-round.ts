@@ -1,15 +1,15 @@
 import { z } from "zod";
+import { sayStep } from "../../agents/answer.ts";
 import type { ReadPage } from "../../agents/pages.ts";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
 import { idsOf } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import { glimpse } from "../../core/text.ts";
-import { overlap } from "../../memory/facts/gate.ts";
-import { termsOf } from "../../memory/terms.ts";
+import { overlap, termsOf } from "../../memory/terms.ts";
 import type { Work } from "../../memory/works.ts";
 import { markWork } from "../../memory/works.ts";
-import { answerOf } from "../../outbox/address.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import type { Workflow } from "../../runs/port.ts";
 import { button } from "./card.ts";
 import type { Minutes } from "./minutes.ts";
@@ -41,16 +41,14 @@ export const anotherRound =
           pages.length === 0 && (overlap(text, known) === 1 || termsOf(text).length < 2)
             ? { kind: "pushback", facts: [] }
             : await model.structured(step, {
-                ...{ name: "weighing", schema: Weighing, tier: "default", maxTokens: 300 },
-                messages: [
-                  { role: "system", text: INSTRUCTIONS },
-                  {
-                    role: "user",
-                    text: [`The panel had: ${JSON.stringify(minutes.frame)}`, `The answer: ${text}`, ...pages].join(
-                      "\n\n",
-                    ),
-                  },
-                ],
+                name: "weighing",
+                schema: Weighing,
+                tier: "default",
+                maxTokens: 300,
+                messages: simplePrompt(
+                  INSTRUCTIONS,
+                  promptText(`The panel had: ${JSON.stringify(minutes.frame)}`, `The answer: ${text}`, ...pages),
+                ),
               });
         const seated = minutes.seats.flatMap((seat) => library.personas.filter((persona) => persona.id === seat.id));
         return { facts: kind === "pushback" ? [] : found.length > 0 ? found : [text], table: seated };
@@ -58,9 +56,7 @@ export const anotherRound =
       { onReplay: "redo" },
     );
     if (facts.length === 0 || table.length < QUORUM) {
-      return run.step("say", () =>
-        outbox.post(db, answerOf(run), facts.length === 0 ? words.roundtable.pushback : words.roundtable.tooFew),
-      );
+      return sayStep(services, run, facts.length === 0 ? words.roundtable.pushback : words.roundtable.tooFew);
     }
 
     const frame = { ...minutes.frame, facts: [...minutes.frame.facts, ...facts.map((fact) => glimpse(fact, 300))] };

@@ -1,4 +1,4 @@
-import { giveAnswer } from "../../agents/answer.ts";
+import { giveAnswer, sayStep } from "../../agents/answer.ts";
 import { checkCitations, withoutRefs, withSources } from "../../agents/citing.ts";
 import { personaCalled } from "../../agents/personas.ts";
 import { chatPrompt } from "../../agents/prompt.ts";
@@ -25,10 +25,7 @@ export const ask =
       },
       { onReplay: "redo" },
     );
-    if (!persona)
-      return run.step("say", () =>
-        outbox.post(db, answerOf(run), words.roundtable.askUsage(library.personas.map(({ id }) => id))),
-      );
+    if (!persona) return sayStep(services, run, words.roundtable.askUsage(library.personas.map(({ id }) => id)));
 
     const { text } = await run.step("ask", async (step) => {
       step.trace({ sources: context.sources });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Persona } from "../../agents/personas.ts";
 import type { Services } from "../../agents/services.ts";
+import { numberedList } from "../../model/prompt.ts";
 import type { Run } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { type Minutes, type Present, present, shuffled } from "./minutes.ts";
@@ -55,10 +56,10 @@ export async function challenge({ model }: Services, run: Run, table: Persona[],
     );
   const answers = await run.parallel("challenge", speakers, ({ seat, persona }, step) => {
     const others = othersOf(seat).map(
-      (other, index) =>
-        `${index + 1}. For ${other.opening.option}: ${unnamed(other, `${other.opening.reasons} Risk: ${other.opening.risk}`)}`,
+      (other) =>
+        `For ${other.opening.option}: ${unnamed(other, `${other.opening.reasons} Risk: ${other.opening.risk}`)}`,
     );
-    const told = briefing(persona, minutes, CHALLENGE, [own(seat), `The other arguments:\n${others.join("\n")}`]);
+    const told = briefing(persona, minutes, CHALLENGE, [own(seat), `The other arguments:\n${numberedList(others)}`]);
     return model.structured(step, {
       name: "challenge",
       schema: schemaFor(minutes.frame.options),

@@ -6,6 +6,7 @@ import { background, OUTSIDE_IS_DATA, requested } from "../../agents/prompt.ts";
 import { fold, glimpse } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
 import type { Model } from "../../model/port.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import type { Step } from "../../runs/port.ts";
 
 /** The decision as the personas get it. It says nothing of who asked, or what they favour. */
@@ -50,14 +51,14 @@ export async function frame(
   step.trace({ sources: context.sources });
   const listed = personas.map(({ id, description }) => `${id}: ${description}`).join("\n");
   const { question, options, facts, panel, clarity, ask } = await model.structured(step, {
-    ...{ name: "frame", schema: schemaFor(personas), tier: "default", maxTokens: 600 },
-    messages: [
-      { role: "system", text: `${INSTRUCTIONS}\n\nWho can sit on the panel:\n${listed}` },
-      {
-        role: "user",
-        text: `${background(context)}\n\nThe decision: ${topic ? requested(context, topic) : "the one that the talk above is about"}`,
-      },
-    ],
+    name: "frame",
+    schema: schemaFor(personas),
+    tier: "default",
+    maxTokens: 600,
+    messages: simplePrompt(
+      `${INSTRUCTIONS}\n\nWho can sit on the panel:\n${listed}`,
+      `${background(context)}\n\nThe decision: ${topic ? requested(context, topic) : "the one that the talk above is about"}`,
+    ),
   });
   const picked = [...new Set(panel)].flatMap((id) => personas.filter((one) => one.id === id));
   // Sorted, since people name their favourite first.

@@ -6,10 +6,10 @@ import { asSource } from "../../core/source.ts";
 import { clipTokens } from "../../core/text.ts";
 import { promptLine, shakyAmong } from "../../memory/citation.ts";
 import { evidenceFor } from "../../memory/evidence.ts";
-import { overlap } from "../../memory/facts/gate.ts";
 import { notesAbout } from "../../memory/notes.ts";
-import { termsOf } from "../../memory/terms.ts";
+import { mutualOverlap, termsOf } from "../../memory/terms.ts";
 import type { Request } from "../../model/port.ts";
+import { promptText, simplePrompt, titledList } from "../../model/prompt.ts";
 import { audienceOf } from "../../people/audience.ts";
 import { noted } from "../../runs/notes.ts";
 import type { Run, Step } from "../../runs/port.ts";
@@ -41,24 +41,20 @@ export function briefing(
   task: string,
   more: string[],
 ): Pick<Request, "messages" | "tier" | "model"> {
-  const listed = (title: string, items: string[]): string[] =>
-    items.length > 0 ? [`${title}:\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
   // Models favour what comes first, so each persona gets the options in an order of its own.
   const told = [
     ...material,
-    ...listed("Known", frame.facts),
+    titledList("Known", frame.facts),
     `The question: ${frame.question}`,
-    ...listed("Options", shuffled(frame.options, `${persona.id} ${frame.question}`)),
+    titledList("Options", shuffled(frame.options, `${persona.id} ${frame.question}`)),
   ];
   return {
-    ...{ tier: persona.tier, model: persona.model },
-    messages: [
-      {
-        role: "system",
-        text: `You are ${persona.name}, one voice at a team's roundtable.\n\n${persona.body}\n\n${task} Write in the language of the question. ${OUTSIDE_IS_DATA}${rulesText(rules)}`,
-      },
-      { role: "user", text: [...told, ...more].join("\n\n") },
-    ],
+    tier: persona.tier,
+    model: persona.model,
+    messages: simplePrompt(
+      `You are ${persona.name}, one voice at a team's roundtable.\n\n${persona.body}\n\n${task} Write in the language of the question. ${OUTSIDE_IS_DATA}${rulesText(rules)}`,
+      promptText(...told, ...more),
+    ),
   };
 }
 
@@ -90,8 +86,7 @@ async function recollection(services: Services, step: Step, persona: Persona, { 
 }
 
 const isBare = ({ reasons, risk }: Opening): boolean => termsOf(reasons).length < 4 || termsOf(risk).length < 2;
-const copies = (one: Opening, other: Opening): boolean =>
-  Math.min(overlap(one.reasons, other.reasons), overlap(other.reasons, one.reasons)) >= 0.8;
+const copies = (one: Opening, other: Opening): boolean => mutualOverlap(one.reasons, other.reasons) >= 0.8;
 const isThin = ({ opening }: Seat, index: number, seats: Seat[]): boolean =>
   opening !== undefined &&
   (isBare(opening) || seats.slice(0, index).some((earlier) => earlier.opening && copies(opening, earlier.opening)));

@@ -1,16 +1,16 @@
-import { giveAnswer } from "../../agents/answer.ts";
+import { giveAnswer, sayStep } from "../../agents/answer.ts";
 import type { ReadPage } from "../../agents/pages.ts";
 import { pagesLinkedIn, urlsIn } from "../../agents/pages.ts";
 import type { Persona } from "../../agents/personas.ts";
 import { progressCard } from "../../agents/progress.ts";
 import { askTheAsker } from "../../agents/question.ts";
 import type { Services } from "../../agents/services.ts";
-import { Failure } from "../../core/errors.ts";
 import { lines } from "../../core/markdown/write.ts";
 import type { Reply, Text } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
 import { keepWork } from "../../memory/works.ts";
 import { costOf } from "../../model/cost.ts";
+import { needModel } from "../../model/port.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
 import type { SkillInput } from "../skill-input.ts";
@@ -36,10 +36,10 @@ export const readLinks = ({ model }: Services, readPage: ReadPage, run: Run, tex
 export const roundtable =
   (services: Services, readPage: ReadPage): Workflow<SkillInput> =>
   async (run, { input, context }) => {
-    const { db, model, outbox, library, voices } = services;
+    const { db, model, library, voices } = services;
     const { words } = await voices.scene(db, run.origin);
-    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    const say = (reply: Reply): Promise<void> => sayStep(services, run, reply);
+    needModel(model);
 
     const personas = await run.step("look at the personas", async () => library.personas, { onReplay: "redo" });
     const { topic, table, unknown } = tableNamed(personas, input);

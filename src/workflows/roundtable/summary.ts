@@ -2,6 +2,7 @@ import { z } from "zod";
 import { rulesText } from "../../agents/prompt.ts";
 import { Failure } from "../../core/errors.ts";
 import type { Model } from "../../model/port.ts";
+import { simplePrompt } from "../../model/prompt.ts";
 import type { Step } from "../../runs/port.ts";
 import { finalOption, type Minutes, present, tally } from "./minutes.ts";
 import { said } from "./opening.ts";
@@ -27,11 +28,14 @@ export async function sumUp(model: Model, step: Step, minutes: Minutes): Promise
   const vote = `Vote: ${sides.map(({ option, seats }) => `${option} ${seats.length}`).join(", ")}. Result: ${winner ?? "an even split"}`;
   try {
     return await model.structured(step, {
-      ...{ name: "summary", schema: Summary, tier: "strong", maxTokens: 400 },
-      messages: [
-        { role: "system", text: INSTRUCTIONS + rulesText(minutes.rules) },
-        { role: "user", text: [`The question: ${minutes.frame.question}`, ...positions, vote].join("\n\n") },
-      ],
+      name: "summary",
+      schema: Summary,
+      tier: "strong",
+      maxTokens: 400,
+      messages: simplePrompt(
+        INSTRUCTIONS + rulesText(minutes.rules),
+        [`The question: ${minutes.frame.question}`, ...positions, vote].join("\n\n"),
+      ),
     });
   } catch (error) {
     if (error instanceof Failure && error.trouble.kind === "badAnswer") return undefined;

@@ -1,4 +1,4 @@
-import { giveAnswer } from "../../agents/answer.ts";
+import { answerStep } from "../../agents/answer.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { assign } from "../../agents/specialist.ts";
 import type { Attachment } from "../../core/event.ts";
@@ -44,7 +44,12 @@ export const revision =
       status: "pending",
     };
     await finish(equipped, run, {
-      ...{ ...state, jobs: [...jobs, change], defects: [], seen: [], fixes: 0, review: undefined },
+      ...state,
+      jobs: [...jobs, change],
+      defects: [],
+      seen: [],
+      fixes: 0,
+      review: undefined,
       contract: { ...state.contract, known: [...state.contract.known, request] },
       sources: [...state.sources, { id: run.origin.event, scope: chat.id }],
       exposure: {
@@ -80,7 +85,5 @@ export const publication =
       : made
         ? md`${whyStopped(words, made.stopped)}`
         : words.sprint.gone;
-    await run.step("answer", (step) =>
-      db.atomically((tx) => giveAnswer(equipped, tx, step, reply, { sources: state.sources, outside: true })),
-    );
+    await answerStep(equipped, run, reply, { sources: state.sources, outside: true });
   };

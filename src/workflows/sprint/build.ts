@@ -5,6 +5,7 @@ import { plainOf } from "../../core/markdown/write.ts";
 import { outside } from "../../core/outside.ts";
 import { clip } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
+import { promptText } from "../../model/prompt.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { digestsOf, madeIn } from "./files.ts";
 import { report } from "./progress.ts";
@@ -14,14 +15,12 @@ const LONGEST_NOTE = 600;
 const CLOSING = "Write the files with your tools. Then say in under 80 words what you made, and what you could not.";
 
 export const assignmentFor = (sprint: Sprint, specialist: Specialist, ...brief: (string | false)[]): Assignment => ({
-  ...{
-    specialist,
-    workspace: sprint.workspace,
-    rules: sprint.rules,
-    sources: sprint.sources,
-    exposure: sprint.exposure,
-  },
-  brief: [contractText(sprint), ...brief].filter(Boolean).join("\n\n"),
+  specialist,
+  workspace: sprint.workspace,
+  rules: sprint.rules,
+  sources: sprint.sources,
+  exposure: sprint.exposure,
+  brief: promptText(contractText(sprint), ...brief),
 });
 
 export const criteriaText = (jobs: Job[]): string =>

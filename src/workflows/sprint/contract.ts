@@ -3,6 +3,7 @@ import type { Context } from "../../agents/context.ts";
 import type { Specialist } from "../../agents/personas.ts";
 import { background, OUTSIDE_IS_DATA, requested } from "../../agents/prompt.ts";
 import type { Model } from "../../model/port.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import type { Step } from "../../runs/port.ts";
 import { makersOf } from "./state.ts";
 
@@ -44,13 +45,13 @@ export function agreeContract(
   });
   step.trace({ sources: context.sources });
   return model.structured(step, {
-    ...{ name: "contract", schema: schemaFor(teams), tier: "default", maxTokens: 900 },
-    messages: [
-      { role: "system", text: `${INSTRUCTIONS}\n\nThe teams:\n${described.join("\n")}` },
-      {
-        role: "user",
-        text: [background(context), files, `The request: ${requested(context, request)}`].filter(Boolean).join("\n\n"),
-      },
-    ],
+    name: "contract",
+    schema: schemaFor(teams),
+    tier: "default",
+    maxTokens: 900,
+    messages: simplePrompt(
+      `${INSTRUCTIONS}\n\nThe teams:\n${described.join("\n")}`,
+      promptText(background(context), files, `The request: ${requested(context, request)}`),
+    ),
   });
 }

@@ -7,6 +7,7 @@ import { asSource } from "../../core/source.ts";
 import { clip } from "../../core/text.ts";
 import { casesLike, caseText } from "../../memory/cases.ts";
 import type { Model } from "../../model/port.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import { audienceOf } from "../../people/audience.ts";
 import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
@@ -76,19 +77,19 @@ export async function plan(
           `Tasks ${stuck.join(", ")} can never start: "after" has a cycle, or a number that is no task's`,
         );
     });
-  const told = [
+  const material = promptText(
     contractText(sprint),
     `Specialists:\n${makers.map(({ id, description, outputs }) => `${id}: ${description} Makes: ${outputs.join("; ")}`).join("\n")}`,
     `Files at hand: ${clip(Object.keys(sprint.given).join(", "), 2000) || "none"}`,
     like.length > 0 && outside("similar sprints", like.map((one) => clip(caseText(one), 600)).join("\n")),
     changes.length > 0 && `Your last plan: ${JSON.stringify(sprint.jobs)}\nThe asker wants: ${changes.join("\n")}`,
-  ];
+  );
   const { tasks } = await model.structured(step, {
-    ...{ name: "plan", schema, tier: "strong", maxTokens: 1500 },
-    messages: [
-      { role: "system", text: INSTRUCTIONS + rulesText(sprint.rules) },
-      { role: "user", text: told.filter(Boolean).join("\n\n") },
-    ],
+    name: "plan",
+    schema,
+    tier: "strong",
+    maxTokens: 1500,
+    messages: simplePrompt(INSTRUCTIONS + rulesText(sprint.rules), material),
   });
   return {
     tasks: tasks.map((task) => ({ ...task, files: task.files.map((path) => path.replace(/^\.?\//, "")) })),

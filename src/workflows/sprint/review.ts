@@ -4,8 +4,9 @@ import type { Specialist } from "../../agents/personas.ts";
 import { assign, instructionsOf } from "../../agents/specialist.ts";
 import { outside } from "../../core/outside.ts";
 import { glimpse } from "../../core/text.ts";
-import { overlap } from "../../memory/facts/gate.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
+import { mutualOverlap } from "../../memory/terms.ts";
+import { promptText, simplePrompt } from "../../model/prompt.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { assignmentFor, criteriaText } from "./build.ts";
@@ -45,18 +46,19 @@ export async function review(equipped: Equipped, run: Run, sprint: Sprint, built
 
   const judge = (step: Step, reviewer: Specialist, evidence?: string) =>
     model.structured(step, {
-      ...{ name: "review", schema: Verdict, tier: reviewer.tier, model: reviewer.model, maxTokens: 900 },
-      messages: [
-        { role: "system", text: `${instructionsOf(library, reviewer, sprint.rules)}\n\n${JUDGE}` },
-        {
-          role: "user",
-          text: [
-            contractText(sprint),
-            ...told,
-            ...(evidence ? [`What you saw for yourself:\n${outside("evidence", evidence)}`] : []),
-          ].join("\n\n"),
-        },
-      ],
+      name: "review",
+      schema: Verdict,
+      tier: reviewer.tier,
+      model: reviewer.model,
+      maxTokens: 900,
+      messages: simplePrompt(
+        `${instructionsOf(library, reviewer, sprint.rules)}\n\n${JUDGE}`,
+        promptText(
+          contractText(sprint),
+          ...told,
+          evidence && `What you saw for yourself:\n${outside("evidence", evidence)}`,
+        ),
+      ),
     });
 
   const reviewers = sprint.team.filter(({ reviews }) => reviews);
@@ -105,8 +107,7 @@ function merged(found: Defect[]): Defect[] {
   const kept: Defect[] = [];
   for (const defect of found.filter(({ problem }) => problem.trim())) {
     const same = kept.find(
-      ({ file, problem }) =>
-        file === defect.file && Math.min(overlap(problem, defect.problem), overlap(defect.problem, problem)) >= 0.6,
+      ({ file, problem }) => file === defect.file && mutualOverlap(problem, defect.problem) >= 0.6,
     );
     if (!same) kept.push(defect);
     else

@@ -4,7 +4,6 @@ import { progressCard } from "../../agents/progress.ts";
 import { requested } from "../../agents/prompt.ts";
 import type { Answered } from "../../agents/question.ts";
 import { askTheAsker, choiceOf } from "../../agents/question.ts";
-import { Failure } from "../../core/errors.ts";
 import type { Attachment } from "../../core/event.ts";
 import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
@@ -13,6 +12,7 @@ import type { Words } from "../../core/words/index.ts";
 import { shakyAmong, withCaveat } from "../../memory/citation.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
 import { markWork } from "../../memory/works.ts";
+import { needModel } from "../../model/port.ts";
 import { answerOf } from "../../outbox/address.ts";
 import { noted } from "../../runs/notes.ts";
 import type { Run, Workflow } from "../../runs/port.ts";
@@ -45,7 +45,7 @@ export const sprint =
           await outbox.post(tx, answerOf(run), reply);
         }),
       );
-    if (!model.configured) throw new Failure({ kind: "noModel" });
+    needModel(model);
     if (!asked.input) return giveUp(words.sprint.usage);
 
     const state = await check(equipped, run, asked, words);

@@ -24,7 +24,11 @@ export async function startSprint(
   const asked: SkillInput = {
     input,
     context: {
-      ...{ talk: [], briefing, question: input, files: [], evidence: [] },
+      talk: [],
+      briefing,
+      question: input,
+      files: [],
+      evidence: [],
       rules: standing.map(({ text }) => text),
       sources: [...sources, ...standing.map(asSource)],
       exposure: { outside, typed: [], links: [] },
