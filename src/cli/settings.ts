@@ -44,7 +44,7 @@ export interface Settings extends WaysIn {
   secrets: string[];
 }
 
-const SettingsFile = z.strictObject({
+export const SettingsFile = z.strictObject({
   ...modelFile.shape,
   ...budgetFile.shape,
   ...waysInFile.shape,
