@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { ListTasksRequest } from "@a2a-js/sdk";
+import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
 import { crew, NOTE, write } from "../support/crew.ts";
 import { call } from "../support/scripts.ts";
@@ -58,6 +60,21 @@ it("streams a task's states and results", async () => {
     /^task,(statusUpdate,)*artifactUpdate,artifactUpdate,statusUpdate$/,
   );
   expect(stateOf(seen.at(-1).value)).toBe("COMPLETED");
+});
+
+it("shows how tasks stand without waiting for the right to write", async () => {
+  const { team, planner } = await teamWithAgents();
+  const task = await planner.send(QUESTION);
+  await team.settle();
+  const writer = new Sqlite(join(team.home, "samovar.db"));
+  try {
+    writer.exec("BEGIN IMMEDIATE");
+    expect(stateOf(await planner.get(task))).toBe("COMPLETED");
+    const { tasks } = await planner.client.listTasks(ListTasksRequest.fromJSON({}));
+    expect(tasks.map(({ id }) => id)).toEqual([task.id]);
+  } finally {
+    writer.close();
+  }
 });
 
 it("puts a sprint's plan to the caller, through a restart, and returns the files", async () => {

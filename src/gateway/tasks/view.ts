@@ -18,11 +18,11 @@ import type { Minutes } from "../../workflows/roundtable/minutes.ts";
 const MOST_LISTED = 500;
 
 type RunRow = Pick<typeof runs.$inferSelect, "id" | "status" | "startedAt">;
-type Said = typeof replies.$inferSelect;
+type ReplyRow = typeof replies.$inferSelect;
 
 /** A task has no record of its own. It is read off the runs and the replies of the event that started it. */
 export const tasksOf = (services: Services): Tasks => ({
-  find: (chat, id) => services.db.atomically((tx) => findTask(services, tx, chat, id)),
+  find: (chat, id) => findTask(services, chat, id),
   async ids(chat) {
     const started = await services.db
       .select({ post: events.post })
@@ -48,26 +48,33 @@ export const runsOf = (db: Db, event: string): Promise<RunRow[]> =>
     )
     .orderBy(asc(runs.order));
 
-async function findTask({ voices }: Services, tx: Db, where: ChatId, id: PostId): Promise<Task | undefined> {
-  const [chat, event] = [await findChat(tx, where), await eventAt(tx, { chat: where, post: id })];
-  const run = event && (await runsOf(tx, event.id)).at(-1);
+/**
+ * A waiting caller asks several times a second, so this opens no transaction, which would hold up every writer. The
+ * order of reading stands in for one: a run that has ended has all of its replies, and the audience is checked last.
+ */
+async function findTask({ db, voices }: Services, where: ChatId, id: PostId): Promise<Task | undefined> {
+  const chat = await findChat(db, where);
+  const event = await eventAt(db, { chat: where, post: id });
+  const run = event && (await runsOf(db, event.id)).at(-1);
   if (chat?.status !== "enabled" || !event || !run) return undefined;
-  const audience = await audienceAsLastKnown(tx, chat);
-  const done = await tx
-    .select({ sources: steps.sources, time: steps.endedAt })
-    .from(steps)
-    .where(eq(steps.event, event.id));
-  const scopes = done.flatMap(({ sources }) => sources ?? []).map(({ scope }) => scope);
-  const isBlocked = (await findPerson(tx, event.person ?? ""))?.role === "blocked";
-  if (isBlocked || !(await holdsAll(tx, audience, scopes))) return undefined;
+  const audience = await audienceAsLastKnown(db, chat);
 
-  const said = await tx
+  const said = await db
     .select()
     .from(replies)
     .where(and(eq(replies.event, event.id), eq(replies.chat, chat.id)));
   const own = said.find(({ key }) => key === run.id);
-  const work = await findWork(tx, audience, run.id);
-  const state = await stateOf(tx, run, own, work);
+  const work = await findWork(db, audience, run.id);
+  const state = await stateOf(db, run, own, work);
+
+  const done = await db
+    .select({ sources: steps.sources, time: steps.endedAt })
+    .from(steps)
+    .where(eq(steps.event, event.id));
+  const scopes = done.flatMap(({ sources }) => sources ?? []).map(({ scope }) => scope);
+  const isBlocked = (await findPerson(db, event.person ?? ""))?.role === "blocked";
+  if (isBlocked || !(await holdsAll(db, audience, scopes))) return undefined;
+
   const { words } = voices.of(chat);
   const task = {
     id,
@@ -82,13 +89,13 @@ async function findTask({ voices }: Services, tx: Db, where: ChatId, id: PostId)
   return { ...task, results: [{ name: "result.md", text: task.status }, fullRecord(words, work.record as Minutes)] };
 }
 
-async function stateOf(tx: Db, run: RunRow, own: Said | undefined, work: Work | undefined): Promise<Task["state"]> {
+async function stateOf(db: Db, run: RunRow, own: ReplyRow | undefined, work: Work | undefined): Promise<Task["state"]> {
   if (run.status === "cancelled" || run.status === "failed") return run.status;
   if (run.status === "done") return work ? (work.status === "failed" ? "failed" : "done") : "declined";
   if (own?.content.onReply?.command === "answer") return "asking";
-  if ((await pendingIn(tx, run.id)).length > 0) return "held";
+  if ((await pendingIn(db, run.id)).length > 0) return "held";
   return run.id.startsWith("turn ") ? "queued" : "working";
 }
 
-const deliveryIn = ({ content: { markdown, files } }: Said): TextFile[] =>
+const deliveryIn = ({ content: { markdown, files } }: ReplyRow): TextFile[] =>
   files ? [{ name: "result.md", text: markdown }, ...files] : [];
