@@ -6,6 +6,7 @@ import { SetupError } from "../core/errors.ts";
 import { fold } from "../core/text.ts";
 import type { Agent } from "../gateway/tasks/agents.ts";
 import { amountOf } from "../model/budget/amounts.ts";
+import { taskChatOf } from "../people/agents.ts";
 
 /** YAML reads `12345` as a number, and drops the zeros of `007`, so a secret must be text as it stands. */
 const secret = z.string("Expected text. Put it in quotes").min(1, "It is empty");
@@ -66,7 +67,11 @@ export interface WaysIn {
 }
 
 export function readWaysIn({ webhooks, mail, a2a }: z.infer<typeof waysInFile>): WaysIn {
-  const agents = withNames("a2a", a2a).map((one) => ({ ...one, id: `a2a:${one.name}`, chat: `a2a:${one.name}/tasks` }));
+  const agents = withNames("a2a", a2a).map((one) => ({
+    ...one,
+    id: `a2a:${one.name}`,
+    chat: taskChatOf(`a2a:${one.name}`),
+  }));
   if (new Set(agents.map(({ token }) => token)).size < agents.length)
     throw new SetupError("Two callers under a2a in samovar.yaml have the same token. Give each its own.");
   return { webhooks: withNames("webhooks", webhooks), mail: mail ? mailboxOf(mail) : undefined, agents };

@@ -3,17 +3,9 @@ import { md } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
 import { firstWord, fold } from "../core/text.ts";
 import { chats, people } from "../store/schema/people.ts";
+import { isTaskChat } from "./agents.ts";
 import type { Call, Command } from "./call.ts";
-import {
-  type ChatRow,
-  findPerson,
-  isAdmin,
-  isNobody,
-  isOwner,
-  type PersonRow,
-  setRole,
-  updateChat,
-} from "./directory.ts";
+import { type ChatRow, isAdmin, isNobody, isOwner, type PersonRow, setRole, updateChat } from "./directory.ts";
 import { KINDS, setKind } from "./groups.ts";
 import { groupsCalled, peopleCalled } from "./lookup.ts";
 import { nameReader } from "./readers.ts";
@@ -93,7 +85,7 @@ async function changeKind(call: Call, args: string): Promise<Reply> {
   if (!kind || (!group && !target)) return call.words.admin.usage;
   if (!group) return call.words.admin.unknown(target);
   if (others.length > 0) return call.words.admin.ambiguous([group, ...others].map((one) => one.id));
-  if ((await findPerson(call.tx, group.admin ?? ""))?.is === "agent") return md`${call.words.groups.ofAnAgent}`;
+  if (await isTaskChat(call.tx, group.id)) return md`${call.words.groups.ofAnAgent}`;
   if (!(await setKind(call, group, kind))) return md`${call.words.groups.mustStayGuest}`;
   if (group.id === call.chat.id) return call.words.groups.kindChosen(kind, call.person.name);
   if (group.status === "imported") return call.words.groups.kindChosen(kind, call.person.name);

@@ -166,6 +166,23 @@ it("keeps each caller's memory and tasks its own, and the team's from whoever wa
   expect(await asking(insider, QUESTION)).not.toContain("walrus");
 });
 
+it("closes the chat of a caller that is taken off the settings, and opens it again with its tasks", async () => {
+  const { team, planner } = await teamWithAgents();
+  const task = await planner.send(QUESTION);
+  async function statusesWith(settings) {
+    await team.stop();
+    writeFiles(team.home, { "samovar.yaml": settings });
+    await team.start();
+    return team.query("select status from chats where id like 'a2a:%' order by id").map(({ status }) => status);
+  }
+  expect(await statusesWith(JSON.stringify({ a2a: { insider: { token: TOKENS.insider } } }))).toEqual([
+    "enabled",
+    "removed",
+  ]);
+  expect(await statusesWith(yaml())).toEqual(["enabled", "enabled"]);
+  expect(stateOf(await planner.get(task))).toBe("COMPLETED");
+});
+
 it("holds each caller to its own budget, and stops one that an admin has blocked", async () => {
   const { team, planner, insider } = await teamWithAgents(yaml({ budget: 500 }));
   const task = await planner.send(QUESTION);
