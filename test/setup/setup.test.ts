@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { parse as parseEnv } from "dotenv";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { fakeSlack } from "../fakes/slack.ts";
 import { fakeTelegram } from "../fakes/telegram.ts";
@@ -141,6 +143,21 @@ describe.skipIf(!hasTerminal)("in a terminal", () => {
     await terminal.asked("Where does your team talk?");
     expect(site.saved()).toEqual({ OPENAI_BASE_URL: other.env.OPENAI_BASE_URL, SAMOVAR_MODEL: "fake-model" });
     expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined, undefined]);
+  });
+
+  it("leaves several machines to the operator, before it asks, writes or connects", async () => {
+    const site = installation();
+    const connected = vi.fn((socket) => socket.destroy());
+    const postgres = createServer(connected).listen(0, "127.0.0.1");
+    onTestFinished(() => void postgres.close());
+    await once(postgres, "listening");
+    const DATABASE_URL = `postgres://samovar:a-long-password@127.0.0.1:${postgres.address().port}/samovar`;
+    const terminal = inTerminal("setup", site.folder, { DATABASE_URL });
+    expect(await terminal.exited).toBe(1);
+    expect(terminal.screen()).toContain("sets up one machine, and DATABASE_URL is set");
+    expect(terminal.screen()).not.toContain("a-long-password");
+    expect(readdirSync(site.folder)).toEqual([]);
+    expect(connected).not.toHaveBeenCalled();
   });
 
   it("takes no for an answer, and does not ask again", async () => {
