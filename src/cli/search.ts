@@ -1,7 +1,9 @@
 import { createInterface } from "node:readline";
+import { MIB } from "../core/bytes.ts";
 import { systemClock as clock } from "../core/clock.ts";
 import { SetupError } from "../core/errors.ts";
 import { TERMINAL } from "../core/ids.ts";
+import { withLinesCut } from "../core/lines.ts";
 import { redactor } from "../core/redact.ts";
 import { stamp } from "../core/time.ts";
 import { type Hit, recall } from "../memory/search/recall.ts";
@@ -31,7 +33,9 @@ export async function search(settings: Settings, query: string | undefined, opti
     const chat = options.chat === undefined ? undefined : await chatCalled(db, options.chat);
     const vectorOf = settings.model.embedding && (await embedder(settings, db, chat?.id ?? TERMINAL));
     const queries =
-      query === undefined ? createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY }) : [query];
+      query === undefined
+        ? createInterface({ input: withLinesCut(process.stdin, MIB), crlfDelay: Number.POSITIVE_INFINITY })
+        : [query];
     for await (const line of queries) {
       const audience: Audience = chat ? await audienceAsLastKnown(db, chat) : OPERATOR;
       const vector = await vectorOf?.(line);

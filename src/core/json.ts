@@ -1,10 +1,19 @@
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** Undefined if `text` is not JSON. */
+/** Far more than any real document has, and far less than overflows the stack of code that walks one. */
+export const DEEPEST_JSON = 200;
+
+const isShallow = (value: unknown, levels = DEEPEST_JSON): boolean =>
+  typeof value !== "object" ||
+  value === null ||
+  (levels > 0 && Object.values(value).every((part) => isShallow(part, levels - 1)));
+
+/** Undefined if `text` is not JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isShallow(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -4,6 +4,7 @@ import { MIB, readUpTo } from "./bytes.ts";
 import { type Host, NotAdmitted } from "./channel.ts";
 import { SECOND } from "./clock.ts";
 import { messageOf } from "./errors.ts";
+import { DEEPEST_JSON, parseJson } from "./json.ts";
 import type { Log } from "./log.ts";
 
 const LARGEST_BODY = MIB;
@@ -53,15 +54,13 @@ export function textOf(body: Buffer): string {
 }
 
 export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw new BadRequest(400, "The body is not valid JSON.");
-  }
+  const value = parseJson(text);
+  if (value !== undefined) return value;
+  throw new BadRequest(400, `The body is not valid JSON, or is nested more than ${DEEPEST_JSON} deep.`);
 }
 
 export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
-  /^bearer\s+(.+)$/i.exec(headers.authorization ?? "")?.[1];
+  /^bearer\s+(\S.*)$/i.exec(headers.authorization ?? "")?.[1];
 
 /** Digests are equally long, so comparing them does not give away the secret's length. */
 export function isSecret(offered: string, secret: string): boolean {

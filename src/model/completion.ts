@@ -15,6 +15,7 @@ const TOKENS_PER_MESSAGE = 4;
 /** What a chat template adds to a prompt. */
 const TEMPLATE_TOKENS = 200;
 const TOKENS_PER_IMAGE = 1500;
+const LOOK_AGAIN_AT = 1.005;
 
 interface CompletionRequest extends Prompt {
   maxTokens: number;
@@ -35,10 +36,14 @@ export function completion(endpoint: Endpoint, request: CompletionRequest): Atte
     input: hasImages ? request.messages.map(withoutImageBytes) : request.messages,
     worstCase: estimate(mostTokens(request), outputCap),
     async send(signal) {
+      let shown = 0;
       try {
         for await (const chunk of chunksOf(endpoint, bodyOf(endpoint, request, outputCap), signal)) {
           received ??= new Received();
           received.add(chunk);
+          // Each look reads all the text, so a long one gets another only when it has grown by a part of itself.
+          if (received.content.length < Math.floor(shown * LOOK_AGAIN_AT)) continue;
+          shown = received.content.length;
           request.onText?.(textSoFar(received, quirks));
         }
       } catch (error) {

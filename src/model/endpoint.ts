@@ -1,4 +1,5 @@
 import OpenAI from "openai";
+import { boundedFetch } from "../core/bounded-fetch.ts";
 import type { Quirks } from "./presets.ts";
 import type { Provider } from "./provider.ts";
 import type { Target } from "./settings.ts";
@@ -32,6 +33,7 @@ class Sdk extends OpenAI {
       project: null,
       webhookSecret: null,
       logLevel: "off",
+      fetch: boundedFetch,
       // Its retries ignore the abort signal and its timeout ends with the headers, so we do both ourselves.
       maxRetries: 0,
       timeout: 2 ** 31 - 1,

@@ -2,10 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { ChatCompletionChunk } from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
 import { parseJson } from "../core/json.ts";
+import { Fault } from "./fault.ts";
 import type { ToolCall } from "./port.ts";
 
 type Delta = ChatCompletionChunk.Choice.Delta & { reasoning_content?: string | null; reasoning?: string | null };
 type Fragment = Partial<ChatCompletionChunk.Choice.Delta.ToolCall>;
+
+/** Characters of text, reasoning and calls together. Only a server that ignores the output cap sends as many. */
+const LONGEST_STREAM = 500_000;
 
 /** What a stream has brought so far. */
 export class Received {
@@ -13,6 +17,7 @@ export class Received {
   /** Only what came in a field of its own. */
   reasoning = "";
   finish?: string;
+  private callsLength = 0;
   usage?: Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number };
   private readonly calls: (ToolCall & { index?: number })[] = [];
 
@@ -25,6 +30,9 @@ export class Received {
     for (const fragment of delta.tool_calls ?? []) this.addFragment(fragment);
     this.finish = choice?.finish_reason || this.finish;
     this.usage = chunk.usage ?? this.usage;
+    // With a status that is not worth another try.
+    if (this.content.length + this.reasoning.length + this.callsLength > LONGEST_STREAM)
+      throw new Fault(`the answer ran past ${LONGEST_STREAM} characters`, 400);
   }
 
   /** Each has a name and an id of its own. */
@@ -49,7 +57,9 @@ export class Received {
     );
     const startsAnother =
       open?.name && name && !id && (name !== open.name || (piece && parseJson(open.arguments) !== undefined));
+    this.callsLength += piece.length;
     if (!open || startsAnother) {
+      this.callsLength += JSON.stringify({ index, id, name, arguments: "" }).length;
       this.calls.push({ index, id: id ?? "", name, arguments: piece });
       return;
     }

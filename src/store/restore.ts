@@ -117,7 +117,7 @@ async function unpack(file: string, folder: string): Promise<void> {
       throw new Error("samovar backup did not write it");
     if (copy.pragma("application_id", { simple: true }) !== checksum)
       throw new Error("it has changed since it was written");
-    const files = copy.prepare<[], { path: string; content: Buffer }>("SELECT * FROM backup_files").all();
+    const files = copy.prepare<[], { path: string; content: Buffer }>("SELECT * FROM backup_files").iterate();
     for (const { path, content } of files) {
       if (isAbsolute(path) || ![LEDGER, ...FOLDERS].includes(normalize(path).split(/[\\/]/)[0] ?? ""))
         throw new Error(`it holds a file outside its folders: ${JSON.stringify(path)}`);

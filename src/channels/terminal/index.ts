@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
+import { MIB } from "../../core/bytes.ts";
 import type { Channel, Host, Key } from "../../core/channel.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Event } from "../../core/event.ts";
 import { makeFolder, PRIVATE } from "../../core/files.ts";
 import { TERMINAL } from "../../core/ids.ts";
+import { withLinesCut } from "../../core/lines.ts";
 import { type Page, printable, render } from "./render.ts";
 
 export interface Terminal {
@@ -22,6 +24,8 @@ export interface Terminal {
   idle(): Promise<void>;
 }
 
+/** What is left of a longer one is still too long for a message, and is refused as that. */
+const LONGEST_LINE = MIB;
 const LEAVING = "Finishing the work under way. Whatever Ctrl-C cuts short resumes at the next start.";
 
 /** A private chat with whoever runs the program. `listen` ends with the input, once that input's work is done. */
@@ -78,7 +82,9 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
 
   async function listen(host: Host, signal: AbortSignal): Promise<void> {
     greet();
-    const lines = createInterface({ input, output: interactive ? output : undefined, prompt: "> ", signal });
+    const lines = createInterface(
+      interactive ? { input, output, prompt: "> ", signal } : { input: withLinesCut(input, LONGEST_LINE), signal },
+    );
     prompt = interactive ? lines : undefined;
     lines.once("close", () => {
       if (prompt) output.write(busy ? `\n${LEAVING}\n` : "\n");

@@ -22,15 +22,11 @@ const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.e+-]*/gi;
 function linesOf(json: string, fields: string[]): string[] {
   // As a number, a long id would lose its last digits.
   const exact = json.replaceAll(STRING_OR_NUMBER, (one) => (one.length > 15 && one[0] !== '"' ? `"${one}"` : one));
-  try {
-    const whole = JSON.parse(exact);
-    return fields.flatMap((path) => {
-      const value = path.split(".").reduce(step, whole);
-      return value == null ? [] : `${path}: ${typeof value === "string" ? indented(value) : JSON.stringify(value)}`;
-    });
-  } catch {
-    throw new BadRequest(400, "The body's JSON is nested too deeply.");
-  }
+  const whole = JSON.parse(exact);
+  return fields.flatMap((path) => {
+    const value = path.split(".").reduce(step, whole);
+    return value == null ? [] : `${path}: ${typeof value === "string" ? indented(value) : JSON.stringify(value)}`;
+  });
 }
 
 const step = (value: unknown, key: string): unknown =>

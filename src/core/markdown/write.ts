@@ -8,7 +8,7 @@ const written = (piece: Piece): string =>
     ? piece.markdown
     : String(piece)
         .replaceAll(/[!-/:-@[-`{-~]/g, "\\$&")
-        .replaceAll(/\s*[\r\n]\s*/g, "\n")
+        .replaceAll(/\s+/g, (gap) => (/[\r\n]/.test(gap) ? "\n" : gap))
         .trim();
 
 /** Builds Markdown in which nothing interpolated can act as markup. */

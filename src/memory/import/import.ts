@@ -48,7 +48,7 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
       continue;
     }
     read++;
-    characters += entry.text.length;
+    characters += lengthOf(entry);
     if (batch.push(entry) < most.messages && characters < most.characters) continue;
     await commit();
     if (importing.isShared?.()) await importing.clock.sleep(GIVE_WAY);
@@ -56,3 +56,10 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
   await commit();
   return { ...total, read, bad, chats: [...chats] };
 }
+
+/** A name can be as long as a text. */
+const lengthOf = ({ text, author, chat, forwardedFrom = "", attachments = [] }: PastMessage): number =>
+  attachments.reduce(
+    (sum, { name }) => sum + name.length,
+    text.length + author.name.length + (chat.title?.length ?? 0) + forwardedFrom.length,
+  );

@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { z } from "zod";
 import type { Chat, Person } from "../../core/event.ts";
 import { TERMINAL } from "../../core/ids.ts";
+import { withLinesCut } from "../../core/lines.ts";
 import { TEAM } from "../../people/audience.ts";
 import { readTime } from "./dates.ts";
 import type { File } from "./files.ts";
@@ -10,8 +11,10 @@ import {
   aboutValue,
   assumedZone,
   type Export,
+  LARGEST_RECORD,
   type Reading,
   sizeOf,
+  TOO_LARGE,
   utf8,
   whyNotJson,
   whyNotValid,
@@ -44,29 +47,40 @@ export const jsonLines = (files: File[]): Export => ({
   format: "JSON Lines",
   bytes: sizeOf(files),
   async *read(reading) {
-    const decoder = utf8();
-    for (const file of files) {
-      // Lines are split as bytes, so that one that is not UTF-8 costs only itself.
-      const input = (await file.open()).setEncoding("latin1");
-      let number = 0;
-      for await (const bytes of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
-        number++;
-        reading.advance(bytes.length + 1);
-        let record: unknown;
-        try {
-          const line = decoder.decode(Buffer.from(bytes, "latin1")).trim();
-          if (!line) continue;
-          record = JSON.parse(line);
-        } catch (error) {
-          yield { at: `${file.name}:${number}`, problem: whyNotJson(error) };
-          continue;
-        }
-        const read = messageOf(record, number, reading);
-        yield typeof read === "string" ? { at: `${file.name}:${number}`, problem: read } : read;
-      }
-    }
+    for (const file of files) yield* entriesIn(file, reading);
   },
 });
+
+async function* entriesIn(file: File, reading: Reading): AsyncGenerator<Entry> {
+  const decoder = utf8();
+  let number = 0;
+
+  function entryOf(bytes: string): Entry | string | undefined {
+    if (bytes.length > LARGEST_RECORD) return `it ${TOO_LARGE}`;
+    let record: unknown;
+    try {
+      const line = decoder.decode(Buffer.from(bytes, "latin1")).trim();
+      if (!line) return undefined;
+      record = JSON.parse(line);
+    } catch (error) {
+      return whyNotJson(error);
+    }
+    return messageOf(record, number, reading);
+  }
+
+  try {
+    // Lines are split as bytes, so that one that is not UTF-8 costs only itself.
+    const input = withLinesCut(await file.open(), LARGEST_RECORD + 1).setEncoding("latin1");
+    for await (const bytes of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+      number++;
+      reading.advance(bytes.length + 1);
+      const entry = entryOf(bytes);
+      if (entry) yield typeof entry === "string" ? { at: `${file.name}:${number}`, problem: entry } : entry;
+    }
+  } catch (error) {
+    yield { at: `${file.name}:${number + 1}`, problem: `nothing from here on was read, because ${whyNotJson(error)}` };
+  }
+}
 
 /** The message, or what is wrong with the record. */
 function messageOf(record: unknown, order: number, reading: Reading): Entry | string {

@@ -1,4 +1,6 @@
 import type { z } from "zod";
+import { MIB } from "../../core/bytes.ts";
+import { messageOf } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import type { DateHabits } from "./dates.ts";
 import type { File } from "./files.ts";
@@ -21,6 +23,10 @@ export interface Export {
   read(reading: Reading): AsyncIterable<Entry>;
 }
 
+/** The most that is held of a file at once: a line, or an item of a list. */
+export const LARGEST_RECORD = 8 * MIB;
+export const TOO_LARGE = `is larger than ${LARGEST_RECORD / MIB} MB`;
+
 /** A detail in a shape that we do not know must not cost us the whole message. */
 export const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
@@ -33,7 +39,7 @@ export const utf8 = () => new TextDecoder("utf-8", { fatal: true });
 export function whyNotJson(error: unknown): string {
   if (error instanceof SyntaxError) return "it is not valid JSON";
   if (error instanceof TypeError) return "it is not UTF-8 text. Save it as UTF-8";
-  throw error;
+  return `it is damaged or cannot be opened (${messageOf(error)})`;
 }
 
 export function whyNotValid({ issues: [issue] }: z.ZodError): string {

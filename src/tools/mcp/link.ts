@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
+import { boundedFetch } from "../../core/bounded-fetch.ts";
 import { type Clock, MINUTE, SECOND, within } from "../../core/clock.ts";
 import { about } from "../../core/package.ts";
 import type { Result } from "../tool.ts";
@@ -35,7 +36,10 @@ export function linkTo({ address, timeoutMs }: Server, clock: Clock): Link {
   const client = new Client({ name: "samovar", version }, { jsonSchemaValidator: new CfWorkerJsonSchemaValidator() });
   const transport =
     "url" in address
-      ? new StreamableHTTPClientTransport(new URL(address.url), { requestInit: { headers: address.headers } })
+      ? new StreamableHTTPClientTransport(new URL(address.url), {
+          requestInit: { headers: address.headers },
+          fetch: boundedFetch,
+        })
       : // Of our own environment, the SDK passes on only PATH, HOME and a few like them.
         new StdioClientTransport({ ...address, stderr: "pipe" });
   let stderr = "";

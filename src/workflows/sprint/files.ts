@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { basename } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { MOST_ATTACHMENTS } from "../../agents/attachments.ts";
 import type { Services } from "../../agents/services.ts";
 import { MIB } from "../../core/bytes.ts";
@@ -73,24 +74,29 @@ async function filesIn(name: string, data: Uint8Array): Promise<[string, Uint8Ar
     ];
   if (!/\.zip$/i.test(name)) return [[name, data]];
 
-  const { unzipSync } = await import("fflate");
-  const total = { bytes: 0, files: 0 };
-  const entries = Object.entries(
-    unzipSync(data, {
-      filter({ name: path, originalSize }) {
-        if (/[\\/]$/.test(path) || SCRATCH.test(path)) return false;
-        total.bytes += originalSize;
-        if (++total.files > MOST_UNPACKED || total.bytes > MEGABYTES.unpacked * MIB)
-          throw new Error(`it unpacks to over ${MOST_UNPACKED} files or ${MEGABYTES.unpacked} MB`);
-        return true;
-      },
-    }),
-  ).map(([path, content]): [string, Uint8Array] => [path.replaceAll("\\", "/"), content]);
+  const entries = await unzipped(data);
   // People zip a project's folder, and its tests run from inside that.
   const top = /^[^/.][^/]*\//.exec(entries[0]?.[0] ?? "")?.[0] ?? "";
   return top && entries.every(([path]) => path.startsWith(top))
     ? entries.map(([path, content]) => [path.slice(top.length), content])
     : entries;
+}
+
+/** yauzl stops at an entry that holds more than it declares, and lets other chats go on while it works. */
+async function unzipped(data: Uint8Array): Promise<[string, Uint8Array][]> {
+  const { fromBufferPromise } = await import("yauzl");
+  const zip = await fromBufferPromise(Buffer.from(data), { decodeStrings: false });
+  const files: [string, Uint8Array][] = [];
+  let bytes = 0;
+  for await (const entry of zip.eachEntry()) {
+    const path = entry.fileNameRaw.toString().replaceAll("\\", "/");
+    if (path.endsWith("/") || SCRATCH.test(path)) continue;
+    bytes += entry.uncompressedSize;
+    if (files.length >= MOST_UNPACKED || bytes > MEGABYTES.unpacked * MIB)
+      throw new Error(`it unpacks to over ${MOST_UNPACKED} files or ${MEGABYTES.unpacked} MB`);
+    files.push([path, await buffer(await zip.openReadStreamPromise(entry))]);
+  }
+  return files;
 }
 
 export async function allFiles(workspace: Workspace): Promise<WorkFile[]> {

@@ -3,8 +3,9 @@ import { buffer } from "node:stream/consumers";
 import { z } from "zod";
 import type { Chat, Person } from "../../../core/event.ts";
 import type { File } from "../files.ts";
+import { itemsIn } from "../json-stream.ts";
 import type { BadRecord, Entry } from "../past.ts";
-import { type Export, maybe, type Reading, sizeOf, utf8, whyNotJson, whyNotValid } from "../reading.ts";
+import { type Export, LARGEST_RECORD, maybe, type Reading, sizeOf, utf8, whyNotJson, whyNotValid } from "../reading.ts";
 import { idOf, type Names, SlackMessage, slackMessageOf } from "./message.ts";
 
 const CHAT_LIST = /(^|\/)(channels|groups|mpims|dms)\.json$/;
@@ -50,7 +51,7 @@ async function* read(
 ): AsyncGenerator<Entry> {
   const names: Names = { people: new Map(), channels: new Map() };
   for (const file of users) {
-    for (const user of await recordsIn(file, User, reading)) {
+    for await (const user of recordsIn(file, User, reading)) {
       if ("problem" in user) yield user;
       else names.people.set(user.id, personOf(user));
     }
@@ -59,7 +60,7 @@ async function* read(
   /** By folder. Undefined for one that is left out. */
   const chats = new Map<string, Chat | undefined>();
   for (const file of lists) {
-    for (const listed of await recordsIn(file, Conversation, reading)) {
+    for await (const listed of recordsIn(file, Conversation, reading)) {
       if ("problem" in listed) {
         yield listed;
         continue;
@@ -84,31 +85,43 @@ async function* read(
     }
     const chat = chats.get(folder);
     if (!chat) reading.advance(file.size);
-    for (const record of chat ? await recordsIn(file, SlackMessage, reading) : []) {
+    for await (const record of chat ? recordsIn(file, SlackMessage, reading) : []) {
       const entry = "problem" in record ? record : chat && slackMessageOf(record, chat, names);
       if (entry) yield entry;
     }
   }
 }
 
-/** A file is at most one day of one channel, so it is read whole. */
-async function recordsIn<Record>(
+async function* recordsIn<Record>(
   file: File,
   schema: z.ZodType<Record>,
   reading: Reading,
-): Promise<(Record | BadRecord)[]> {
-  let records: unknown;
+): AsyncGenerator<Record | BadRecord> {
+  let number = 0;
+  for await (const some of listIn(file, reading)) {
+    if ("problem" in some) return yield some;
+    for (const record of some) {
+      number++;
+      const { data, error } = schema.safeParse(record);
+      yield error ? { at: `${file.name}, record ${number}`, problem: whyNotValid(error) } : data;
+    }
+  }
+}
+
+/** Nearly every file is one quiet day of one channel, and is much quicker to read whole. */
+async function* listIn(file: File, reading: Reading): AsyncGenerator<unknown[] | BadRecord> {
+  if (file.size > LARGEST_RECORD) {
+    for await (const items of itemsIn(file, reading, (around) => around.length === 0))
+      yield "problem" in items ? items : items.map(({ value }) => value);
+    return;
+  }
   reading.advance(file.size);
   try {
-    records = JSON.parse(utf8().decode(await buffer(await file.open())));
+    const list: unknown = JSON.parse(utf8().decode(await buffer(await file.open())));
+    yield Array.isArray(list) ? list : { at: file.name, problem: "it is not a JSON list" };
   } catch (error) {
-    return [{ at: file.name, problem: whyNotJson(error) }];
+    yield { at: file.name, problem: whyNotJson(error) };
   }
-  if (!Array.isArray(records)) return [{ at: file.name, problem: "it is not a JSON list" }];
-  return records.map((record, index) => {
-    const { data, error } = schema.safeParse(record);
-    return error ? { at: `${file.name}, record ${index + 1}`, problem: whyNotValid(error) } : data;
-  });
 }
 
 function personOf({
