@@ -8,6 +8,7 @@ import { Voices } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
 import { backlogOf } from "../workflows/distil/backlog.ts";
 import { distilOffer } from "../workflows/distil/distil.ts";
+import { counted } from "./counted.ts";
 import type { Settings } from "./settings.ts";
 /** Leaves the owners an offer to distil some imported chats, and returns what to print of it. */
 export async function offerDistilling(db: Db, chatIds: string[], settings: Settings): Promise<string | undefined> {
@@ -22,5 +23,5 @@ export async function offerDistilling(db: Db, chatIds: string[], settings: Setti
     await leaveNotice(db, { person, about: `distil ${digestOf(ids)}`, content, time: Date.now() });
   }
   const cost = `${tokensText(backlog.tokens)} tokens${backlog.micros === null ? "" : ` (${dollarsText(backlog.micros)})`}`;
-  return `Distilling facts from ${tokensText(backlog.messages)} messages would take about ${cost}. To start it, an owner sends the bot /inbox in private, or in samovar chat.`;
+  return `Distilling facts from ${counted(backlog.messages, "message")} would take about ${cost}. To start it, an owner sends the bot /inbox in private, or in samovar chat.`;
 }

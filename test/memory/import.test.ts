@@ -353,7 +353,7 @@ it("imports, searches and exports from the command line with no settings", async
   const samovar = (...args) => spawnNode([SAMOVAR, ...args], { cwd, env: {} }).exited;
   expect(await samovar("import", "in.jsonl")).toMatchObject({
     code: 0,
-    stdout: expect.stringContaining("added 1 message in 1 chat"),
+    stdout: expect.stringMatching(/added 1 message in 1 chat.*facts from 1 message would/s),
     stderr: "in.jsonl:2: it is not valid JSON.\n",
   });
   const [found, exported, bad] = await Promise.all([
