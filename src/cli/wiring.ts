@@ -93,52 +93,9 @@ export function wire(
   onBadEnd: OnBadEnd;
 } {
   const operator = operatorHooks(services, settings.hooks, settings.home);
-  const [setting, listing, ruling] = [scheduling(services), scheduleList(services), ruleList(services)];
-  const sessions = sessionLife(services, [...operator.stop, sessionLogHook(services), sessionFactsHook(services)]);
-  const card = settingsCard(services.voices);
-  const { onBadEnd, stopCommand, actions: endingActions } = endings(services);
 
-  const learned = lessonList(services);
-  const approving = answering(services);
-  const [revise, forgets, retains] = [revising(services), forgetting(services), retention(services.runs)];
-  const others: TurnCommand[] = [
-    noteCommand,
-    meCommand,
-    inboxCommand,
-    sessions.newCommand,
-    stopCommand,
-    card.command,
-    logCommand,
-    whyCommand(services),
-    ...wakingCommands,
-    searchCommand(services),
-    rememberCommand(services),
-    aboutCommand(services),
-    ...revise.commands,
-    alwaysCommand,
-    memoryCommand,
-    shareCommand(services),
-    forgets.command,
-    retains.command,
-    linkCommand,
-    personasCommand(services.library),
-    skillsCommand(services),
-    skillCommand(services),
-    learned.command,
-    wrongCommand(services),
-    answerCommand(services),
-    reviseCommand(services),
-    ...setting.commands,
-    listing.command,
-    ruling.command,
-    ...approving.commands,
-    usageCommand(services, settings.budget.timeZone),
-    budgetCommand(settings.budget),
-    healthCommand(services, () => gateway.tools),
-    dashboardCommand,
-    adminCommand,
-  ];
-  const commands = [helpCommand(services.library, others), ...others];
+  const sessions = sessionLife(services, [...operator.stop, sessionLogHook(services), sessionFactsHook(services)]);
+  const { commands, actions, onBadEnd } = controls(services, settings, sessions.newCommand, () => gateway.tools);
   const commanding = commandTool(services, commands);
   const web = webTools(settings.web, { model: services.model, lookup: extras.lookup });
   const gateway: Gateway = {
@@ -163,38 +120,7 @@ export function wire(
     ],
     mcp: mcpCatalogue(settings.mcp, services),
     workspaces: extras.workspaces,
-    actions: [
-      knockAction,
-      kindAction,
-      doneAction,
-      proposalAction(services),
-      approving.action,
-      commanding.undoAction,
-      continueAction(services),
-      raiseAction,
-      ...revise.actions,
-      forgets.action,
-      retains.action,
-      shareAction,
-      linkAction,
-      recheckAction(services),
-      distilAction(services),
-      fetchAction(services),
-      roundtableAction(services),
-      sprintAction(services),
-      termsAction(services),
-      briefAction(services),
-      learned.action,
-      draftAction(services),
-      draftDecision,
-      previewAction(services),
-      reminderAction,
-      setting.action,
-      listing.action,
-      ruling.action,
-      ...card.actions,
-      ...endingActions,
-    ],
+    actions: [...actions, commanding.undoAction],
     startHooks: [contextRules(services), ...operator.start, ...sessionStartHooks(services)],
   };
 
@@ -208,4 +134,95 @@ export function wire(
     },
     onBadEnd,
   };
+}
+
+/** What people type and press. `/help all` and the model see the commands in this order. */
+function controls(
+  services: Services,
+  settings: Settings,
+  newCommand: TurnCommand,
+  tools: () => Tool[],
+): Pick<Gateway, "commands" | "actions"> & { onBadEnd: OnBadEnd } {
+  // Each of these has commands, and buttons that go with them.
+  const scheduler = scheduling(services);
+  const schedules = scheduleList(services);
+  const rules = ruleList(services);
+  const chatSettings = settingsCard(services.voices);
+  const ending = endings(services);
+  const lessons = lessonList(services);
+  const approvals = answering(services);
+  const facts = revising(services);
+  const forget = forgetting(services);
+  const keeping = retention(services.runs);
+
+  const others: TurnCommand[] = [
+    noteCommand,
+    meCommand,
+    inboxCommand,
+    newCommand,
+    ending.stopCommand,
+    chatSettings.command,
+    logCommand,
+    whyCommand(services),
+    ...wakingCommands,
+    searchCommand(services),
+    rememberCommand(services),
+    aboutCommand(services),
+    ...facts.commands,
+    alwaysCommand,
+    memoryCommand,
+    shareCommand(services),
+    forget.command,
+    keeping.command,
+    linkCommand,
+    personasCommand(services.library),
+    skillsCommand(services),
+    skillCommand(services),
+    lessons.command,
+    wrongCommand(services),
+    answerCommand(services),
+    reviseCommand(services),
+    ...scheduler.commands,
+    schedules.command,
+    rules.command,
+    ...approvals.commands,
+    usageCommand(services, settings.budget.timeZone),
+    budgetCommand(settings.budget),
+    healthCommand(services, tools),
+    dashboardCommand,
+    adminCommand,
+  ];
+  const actions = [
+    knockAction,
+    kindAction,
+    doneAction,
+    proposalAction(services),
+    approvals.action,
+
+    continueAction(services),
+    raiseAction,
+    ...facts.actions,
+    forget.action,
+    keeping.action,
+    shareAction,
+    linkAction,
+    recheckAction(services),
+    distilAction(services),
+    fetchAction(services),
+    roundtableAction(services),
+    sprintAction(services),
+    termsAction(services),
+    briefAction(services),
+    lessons.action,
+    draftAction(services),
+    draftDecision,
+    previewAction(services),
+    reminderAction,
+    scheduler.action,
+    schedules.action,
+    rules.action,
+    ...chatSettings.actions,
+    ...ending.actions,
+  ];
+  return { commands: [helpCommand(services.library, others), ...others], actions, onBadEnd: ending.onBadEnd };
 }
