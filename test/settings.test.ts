@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { readEnv, readSettings } from "../src/cli/settings.ts";
+import { readEnv } from "../src/cli/environment.ts";
+import { readSettings } from "../src/cli/settings.ts";
 import { SetupError } from "../src/core/errors.ts";
 import { tempFolder } from "./support/store.ts";
 

@@ -1,14 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { parse as parseEnv } from "dotenv";
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import type { OperatorHook } from "../automation/operator-hooks.ts";
 import { hooksFile } from "../automation/operator-hooks.ts";
 import type { Env } from "../core/env.ts";
 import { readVariable } from "../core/env.ts";
-import { messageOf, SetupError } from "../core/errors.ts";
+import { SetupError } from "../core/errors.ts";
 import type { PersonId } from "../core/ids.ts";
 import { fold, isWebAddress } from "../core/text.ts";
 import { timeZoneOf } from "../core/time.ts";
@@ -19,6 +17,7 @@ import { type ModelSettings, modelFile, readModelSettings } from "../model/setti
 import type { Defaults } from "../people/voices.ts";
 import { type McpSettings, mcpFile, readMcpSettings } from "../tools/mcp/settings.ts";
 import { readWebSettings, type WebSettings, webFile } from "../tools/web/settings.ts";
+import { readText } from "./environment.ts";
 import { readWaysIn, secretsOf, type WaysIn, waysInFile } from "./ways-in.ts";
 
 export interface Settings extends WaysIn {
@@ -57,38 +56,13 @@ const OWN_NAMES =
     .split(" ")
     .map((name) => `SAMOVAR_${name}`);
 const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"];
-const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+|DATABASE_URL\b)/i;
 
-function readText(file: string): string {
-  try {
-    return existsSync(file) ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)) : "";
-  } catch (error) {
-    throw new SetupError(`${file} cannot be read (${messageOf(error)}). Save it as UTF-8 text.`);
-  }
-}
-
-/** The environment, over whatever `.env` in `folder` sets. Blank values count as unset. */
-export function readEnv(folder: string, environment: Env): Env {
-  const all = [...readEnvFile(join(folder, ".env")), ...Object.entries(environment)];
-  return Object.fromEntries(all.flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : [])));
-}
-
-function readEnvFile(file: string): Map<string, string> {
-  const text = readText(file);
-  const values = new Map(Object.entries(parseEnv(text)).map(([name, value]) => [name.toUpperCase(), value]));
-  // dotenv skips a line that it cannot read, and the bot would start without that setting.
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const name = NAMES_A_SETTING.exec(line)?.[1]?.toUpperCase();
-    if (name && !values.has(name))
-      throw new SetupError(`${file} cannot be read at line ${index + 1}. Write that line as ${name}=value.`);
-  }
-  return values;
-}
+/** The data folder. No shell has expanded a ~ that comes from `.env`. */
+export const homeOf = (env: Env): string => resolve(env.SAMOVAR_HOME?.replace(/^~(?=$|[\\/])/, homedir) ?? "data");
 
 /** Touches nothing. Whatever is wrong is a `SetupError`. */
 export function readSettings(env: Env): Settings {
-  // No shell has expanded a ~ that comes from `.env`.
-  const home = resolve(env.SAMOVAR_HOME?.replace(/^~(?=$|[\\/])/, homedir) ?? "data");
+  const home = homeOf(env);
   const file = readFile(join(home, "samovar.yaml"));
   const model = readModelSettings(env, file);
   const web = readWebSettings(file.web);

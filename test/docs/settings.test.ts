@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { readEnv, readSettings, SettingsFile } from "../../src/cli/settings.ts";
+import { readEnv } from "../../src/cli/environment.ts";
+import { readSettings, SettingsFile } from "../../src/cli/settings.ts";
 import { PRESETS } from "../../src/model/presets.ts";
 import { writeFiles } from "../support/skills.ts";
 import { tempFolder } from "../support/store.ts";

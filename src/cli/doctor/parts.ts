@@ -1,6 +1,5 @@
 // `readSettings` stops at the first thing that is wrong. Reading the settings in parts lets the sound ones be used.
-import { devNull, homedir } from "node:os";
-import { resolve } from "node:path";
+import { devNull } from "node:os";
 import type { Env } from "../../core/env.ts";
 import { SetupError } from "../../core/errors.ts";
 import { readSettings, type Settings } from "../settings.ts";
@@ -18,8 +17,6 @@ export const only = (env: Env, wanted: (name: string) => boolean): Env =>
 
 /** All but the model and the platforms' tokens. */
 export const generalPart = (env: Env): Env => only(env, (name) => !MODEL_PART.test(name) && !TOKEN_PART.test(name));
-
-export const homeOf = (env: Env): string => resolve(env.SAMOVAR_HOME?.replace(/^~(?=$|[\\/])/, homedir) ?? "data");
 
 /** As if there were no samovar.yaml. */
 export const withoutFile = (env: Env): Env => ({ ...env, SAMOVAR_HOME: devNull });

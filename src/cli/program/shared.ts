@@ -3,8 +3,9 @@ import { InvalidArgumentError } from "commander";
 import type { Env } from "../../core/env.ts";
 import { SetupError } from "../../core/errors.ts";
 import { redactor } from "../../core/redact.ts";
+import { readEnv } from "../environment.ts";
 import { keepPrivate } from "../privacy.ts";
-import { readEnv, readSettings, type Settings } from "../settings.ts";
+import { readSettings, type Settings } from "../settings.ts";
 
 /** Names secrets to keep out of whatever the process dies of. */
 export type Hide = (secrets: string[]) => void;

@@ -4,8 +4,8 @@ import { type Finding, failureOf, warning } from "../../core/checkup.ts";
 import type { Env } from "../../core/env.ts";
 import { secretsIn } from "../doctor/parts.ts";
 import { shown } from "../doctor/shown.ts";
+import { readEnv } from "../environment.ts";
 import type { Hide } from "../program/shared.ts";
-import { readEnv } from "../settings.ts";
 import { meanwhile, type } from "./ask.ts";
 import { rewrite, withValues } from "./env-file.ts";
 
