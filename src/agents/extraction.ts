@@ -10,11 +10,11 @@ import { markDistilled, type Said, sourceOf } from "../memory/history.ts";
 import { growProfile } from "../memory/profiles.ts";
 import { overlap, termsOf } from "../memory/terms.ts";
 import type { Model } from "../model/port.ts";
-import { numberedList, simplePrompt } from "../model/prompt.ts";
+import { simplePrompt } from "../model/prompt.ts";
 import { type Audience, audienceOf } from "../people/audience.ts";
 import type { ChatRow } from "../people/directory.ts";
 import { noted } from "../runs/notes.ts";
-import type { Step, Workflow } from "../runs/port.ts";
+import type { Step } from "../runs/port.ts";
 import type { Services } from "./services.ts";
 import { lineOf } from "./transcript.ts";
 
@@ -23,7 +23,7 @@ const LINE_TOKENS = 300;
 const ANSWER_TOKENS = 1200;
 export const BATCH = { messages: 60, tokens: 4000 };
 
-const Candidate = z.object({
+export const Candidate = z.object({
   message: z.int().describe("The number of the message that states it"),
   quote: z.string().describe("The words of that message that state it, copied exactly"),
   text: z.string().describe("One sentence that is clear on its own, with names and dates spelled out"),
@@ -34,7 +34,7 @@ const Candidate = z.object({
   known: z.int().nullable().describe("The number of a known fact that it bears on"),
   relation: Relation.nullable(),
 });
-type Candidate = z.infer<typeof Candidate>;
+export type Candidate = z.infer<typeof Candidate>;
 
 const INSTRUCTIONS = `Pick out what this team will still need to know in a month, in the language that it was said in. Most talk has nothing of the sort: leave out small talk, questions, proposals, jokes and passwords.
 Kinds: decision, finding, pattern, constraint and preference are about the work. What people say of themselves is self, their way of working is habit, and what they are working on now is focus.
@@ -84,14 +84,15 @@ export async function propose(services: Services, step: Step, chat: ChatRow, bat
     "\nMessages:",
     ...talk.map((said, index) => `${index + 1}. ${lineOf({ ...said, extract: null }, timeZone, LINE_TOKENS)}`),
   ];
-  const request = {
-    name: "facts",
-    schema: z.object({ facts: z.array(Candidate) }),
-    maxTokens: ANSWER_TOKENS,
-    tier: "fast" as const,
-  };
-  const messages = simplePrompt(INSTRUCTIONS, listed.join("\n"));
-  const candidates = talk.length > 0 ? (await model.structured(step, { ...request, messages })).facts : [];
+  const ask = () =>
+    model.structured(step, {
+      name: "facts",
+      schema: z.object({ facts: z.array(Candidate) }),
+      tier: "fast",
+      maxTokens: ANSWER_TOKENS,
+      messages: simplePrompt(INSTRUCTIONS, listed.join("\n")),
+    });
+  const candidates = talk.length > 0 ? (await ask()).facts : [];
 
   return { chat, batch: batch.map(({ id }) => id), talk, known, candidates };
 }
@@ -112,11 +113,11 @@ export async function keepProposed(
   const { timeZone } = await voices.in(db, chat.id);
   return db.atomically(async (tx) => {
     const fresh = await claim(tx, batch);
-    const reading = { writing: { tx, now: clock.now(), timeZone }, audience, chat, talk, known };
+    const gate = { writing: { tx, now: clock.now(), timeZone }, audience, chat, talk, known };
     const refused: string[] = [];
     for (const candidate of candidates) {
       const said = talk[candidate.message - 1];
-      const why = said && fresh.includes(said.id) ? await admit(reading, candidate, said) : "no such message";
+      const why = said && fresh.includes(said.id) ? await admit(gate, candidate, said) : "no such message";
       if (why) refused.push(why);
     }
     step.trace({ reason: `kept ${candidates.length - refused.length}; refused: ${refused.join(", ") || "none"}` });
@@ -124,7 +125,7 @@ export async function keepProposed(
   });
 }
 
-interface Reading {
+interface Gate {
   writing: Writing;
   audience: Audience;
   chat: ChatRow;
@@ -134,7 +135,7 @@ interface Reading {
 
 /** The gate. Returns why a candidate was refused, or else stores it. */
 async function admit(
-  { writing, audience, chat, talk, known }: Reading,
+  { writing, audience, chat, talk, known }: Gate,
   candidate: Candidate,
   said: Said,
 ): Promise<string | undefined> {
@@ -198,35 +199,3 @@ function lenders(text: string, said: Said, others: (Source & { text: string; sub
     (other) => termsOf(`${other.subject ?? ""} ${other.text}`).filter((term) => borrowed.delete(term)).length > 0,
   );
 }
-
-/** Finds what a fact from `/remember` replaces or contradicts, once the command has long since answered. */
-export const compare =
-  (services: Services): Workflow<{ fact: string; known: string[] }> =>
-  (run, input) =>
-    run.step("compare", async (step) => {
-      const { db, clock, model, voices } = services;
-      const { chat, timeZone } = await voices.scene(db, run.origin);
-      const audience = await audienceOf(services, chat);
-      const [[fact], known] = await noted(step, "facts", () =>
-        Promise.all([factsAmong(db, audience, [input.fact]), factsAmong(db, audience, input.known)]),
-      );
-      if (!fact || known.length === 0) return;
-      step.trace({ sources: [fact, ...known] });
-      const listed = numberedList(known.map((one) => `${one.speakerName}: ${one.text}`));
-      const { known: number, relation } = await model.structured(step, {
-        name: "comparison",
-        schema: Candidate.pick({ known: true, relation: true }),
-        tier: "fast",
-        maxTokens: 60,
-        messages: simplePrompt(
-          "Say whether the new fact replaces, contradicts or was caused by one of the known facts. If both can simply be true, answer null.",
-          `Known facts:\n${listed}\n\nNew, from ${fact.speakerName}: ${fact.text}`,
-        ),
-      });
-      await db.atomically(async (tx) => {
-        const both = await factsAmong(tx, audience, [fact.id, known[(number ?? 0) - 1]?.id ?? ""]);
-        const other = both.find(({ id }) => id !== fact.id);
-        if (other && relation && both.length === 2)
-          await relate({ tx, now: clock.now(), timeZone }, fact, other, relation);
-      });
-    });

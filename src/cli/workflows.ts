@@ -1,5 +1,5 @@
 import { taskRun } from "../agents/chat.ts";
-import { compare } from "../agents/extraction.ts";
+import { compare } from "../agents/compare.ts";
 import type { ReadPage } from "../agents/pages.ts";
 import { question } from "../agents/question.ts";
 import { assignment } from "../agents/specialist.ts";
