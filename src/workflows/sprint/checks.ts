@@ -79,14 +79,12 @@ export async function runChecks(
   const missing = built
     .flatMap(({ files }) => files)
     .filter((path) => !present.some((one) => one === path || one.startsWith(path.replace(/\/?$/, "/"))));
-  const result = {
-    defects: [...new Set(missing)].map((path) => fault(path, say.missing)),
-    passed: [] as Specialist["gates"],
-  };
+  const defects = [...new Set(missing)].map((path) => fault(path, say.missing));
+  const passed: Specialist["gates"] = [];
   for (const gate of new Set(makers.flatMap((maker) => maker.gates))) {
     const found = await gates[gate]();
-    result.defects.push(...found);
-    if (found.length === 0) result.passed.push(gate);
+    defects.push(...found);
+    if (found.length === 0) passed.push(gate);
   }
-  return result;
+  return { defects, passed };
 }

@@ -12,7 +12,7 @@ import { audienceOf } from "../../people/audience.ts";
 import { noted } from "../../runs/notes.ts";
 import type { Step } from "../../runs/port.ts";
 import type { Sprint } from "./state.ts";
-import { contractText, makersOf } from "./state.ts";
+import { contractText, makersOf, reviewersOf } from "./state.ts";
 
 const MOST_TASKS = 8;
 /** What a task and a review typically take, in tokens. Reviews are counted twice, for one round of fixes. */
@@ -101,7 +101,8 @@ export async function estimateOf(
   model: Model,
   { jobs, team }: Sprint,
 ): Promise<{ tokens: number; micros: number | null }> {
-  const [tasks, reviews] = [jobs.length + 1, (team.length - makersOf(team).length) * 2];
+  const tasks = jobs.length + 1;
+  const reviews = reviewersOf(team).length * 2;
   const parts = [
     ["default", tasks, TYPICAL.task],
     ["strong", reviews, TYPICAL.review],

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import type { Specialist } from "../../agents/personas.ts";
 import { assign, instructionsOf } from "../../agents/specialist.ts";
+import { mapInTurn } from "../../core/lists.ts";
 import { outside } from "../../core/outside.ts";
 import { glimpse } from "../../core/text.ts";
 import { recordFailure } from "../../memory/learning/failures.ts";
@@ -12,7 +13,7 @@ import { resultOf } from "../../runs/port.ts";
 import { assignmentFor, criteriaText } from "./build.ts";
 import { runChecks } from "./checks.ts";
 import { allFiles, madeIn, shown } from "./files.ts";
-import { absorb, contractText, type Defect, type Job, type Sprint } from "./state.ts";
+import { absorb, contractText, type Defect, type Job, reviewersOf, type Sprint } from "./state.ts";
 
 const MOST_SHOWN_TOKENS = 24_000;
 
@@ -27,6 +28,7 @@ const Verdict = z.object({
     )
     .max(6),
 });
+type Verdict = z.infer<typeof Verdict>;
 
 const JUDGE =
   "Judge the work by your rubric alone, in the language of its goal. A finding is major only if a criterion is not met, or the asker could not use the work as it is. If you find nothing, report nothing.";
@@ -35,7 +37,7 @@ const GATHER =
 
 /** Checks by code, and then every reviewer at once. None of them sees what the makers said or thought. Fills in `sprint`. */
 export async function review(equipped: Equipped, run: Run, sprint: Sprint, built: Job[]): Promise<void> {
-  const { db, model, library, voices, workspaces } = equipped;
+  const { db, model, voices, workspaces } = equipped;
   const workspace = workspaces.open(sprint.workspace);
   const { words } = await voices.scene(db, run.origin);
   const checked = await run.step("check", (step) => runChecks(workspace, step.signal, words, sprint, built));
@@ -44,6 +46,30 @@ export async function review(equipped: Equipped, run: Run, sprint: Sprint, built
   );
   const told = [`It is accepted when:\n${criteriaText(built)}`, `The work:\n${artifact.text}`];
 
+  const verdicts = await hearReviewers(equipped, run, sprint, told);
+
+  const found = [...verdicts].flatMap(([{ name }, verdict]) =>
+    (verdict?.findings ?? []).map((finding): Defect => ({ ...finding, by: [name] })),
+  );
+  const names = (answered: boolean): string[] =>
+    reviewersOf(sprint.team)
+      .filter((one) => Boolean(verdicts.get(one)) === answered)
+      .map(({ name }) => name);
+  sprint.defects = [...checked.defects, ...merged(found)];
+  const major = sprint.defects.filter(({ severity }) => severity === "major");
+  sprint.seen.push(...major);
+  if (major.length > 0) await run.step("record the failures", () => recordDefects(equipped, run, sprint, major));
+  sprint.review = { reviewers: names(true), absent: names(false), passed: checked.passed, partly: artifact.partly };
+}
+
+/** Reviewers with tools gather evidence while the others read. One that gave no verdict has undefined. */
+async function hearReviewers(
+  equipped: Equipped,
+  run: Run,
+  sprint: Sprint,
+  told: string[],
+): Promise<Map<Specialist, Verdict | undefined>> {
+  const { model, library, workspaces } = equipped;
   const judge = (step: Step, reviewer: Specialist, evidence?: string) =>
     model.structured(step, {
       name: "review",
@@ -61,25 +87,11 @@ export async function review(equipped: Equipped, run: Run, sprint: Sprint, built
       ),
     });
 
-  const reviewers = sprint.team.filter(({ reviews }) => reviews);
-  const readers = reviewers.filter(({ tools }) => tools.length === 0);
-  const gathering = [];
-  for (const reviewer of reviewers.filter((one) => !readers.includes(one))) {
-    // It works on a copy, so that nothing it tries can change what was checked.
-    const copy = `${sprint.workspace} ${reviewer.id}`;
-    await run.step("copy the work", async () => {
-      await workspaces.remove(copy);
-      for (const { path, bytes } of await allFiles(workspace)) await workspaces.open(copy).write(path, bytes);
-    });
-    const given = assignmentFor(sprint, reviewer, ...told, GATHER);
-    const exposure = { ...sprint.exposure, outside: true, links: [...sprint.exposure.links, ...sprint.fetched] };
-    gathering.push({ reviewer, copy, result: await assign(run, { ...given, workspace: copy, exposure }) });
-  }
-  const verdicts = new Map<Specialist, z.infer<typeof Verdict> | undefined>();
-  for (const [index, settled] of (
-    await run.parallel("review", readers, (reviewer, step) => judge(step, reviewer))
-  ).entries())
-    verdicts.set(readers[index] as Specialist, resultOf(settled));
+  const readers = reviewersOf(sprint.team).filter(({ tools }) => tools.length === 0);
+  const gatherers = reviewersOf(sprint.team).filter(({ tools }) => tools.length > 0);
+  const gathering = await mapInTurn(gatherers, (reviewer) => beginGathering(equipped, run, sprint, reviewer, told));
+  const read = await run.parallel("review", readers, (reviewer, step) => judge(step, reviewer));
+  const verdicts = new Map(readers.map((reviewer, index) => [reviewer, resultOf(read[index])]));
   for (const { reviewer, copy, result } of gathering) {
     const gathered = await result();
     absorb(sprint, { ...gathered, fetched: [] });
@@ -89,17 +101,26 @@ export async function review(equipped: Equipped, run: Run, sprint: Sprint, built
     });
     verdicts.set(reviewer, resultOf(settled));
   }
+  return verdicts;
+}
 
-  const found = [...verdicts].flatMap(([{ name }, verdict]) =>
-    (verdict?.findings ?? []).map((finding): Defect => ({ ...finding, by: [name] })),
-  );
-  const names = (answered: boolean): string[] =>
-    reviewers.filter((one) => Boolean(verdicts.get(one)) === answered).map(({ name }) => name);
-  sprint.defects = [...checked.defects, ...merged(found)];
-  const major = sprint.defects.filter(({ severity }) => severity === "major");
-  sprint.seen.push(...major);
-  if (major.length > 0) await run.step("record the failures", () => recordDefects(equipped, run, sprint, major));
-  sprint.review = { reviewers: names(true), absent: names(false), passed: checked.passed, partly: artifact.partly };
+/** The reviewer works on a copy, so that nothing it tries can change what was checked. */
+async function beginGathering(
+  { workspaces }: Equipped,
+  run: Run,
+  sprint: Sprint,
+  reviewer: Specialist,
+  told: string[],
+) {
+  const copy = `${sprint.workspace} ${reviewer.id}`;
+  await run.step("copy the work", async () => {
+    await workspaces.remove(copy);
+    const files = await allFiles(workspaces.open(sprint.workspace));
+    for (const { path, bytes } of files) await workspaces.open(copy).write(path, bytes);
+  });
+  const given = assignmentFor(sprint, reviewer, ...told, GATHER);
+  const exposure = { ...sprint.exposure, outside: true, links: [...sprint.exposure.links, ...sprint.fetched] };
+  return { reviewer, copy, result: await assign(run, { ...given, workspace: copy, exposure }) };
 }
 
 /** One finding for each problem, as grave as anyone thought it, the gravest and most seconded first. */
@@ -123,10 +144,8 @@ function merged(found: Defect[]): Defect[] {
 /** Each reviewer has a rubric of its own, so failures are alike if the same one finds them. */
 const recordDefects = (equipped: Equipped, run: Run, sprint: Sprint, defects: Defect[]): Promise<void> =>
   equipped.db.atomically(async (tx) => {
-    for (const {
-      by: [reviewer],
-      problem,
-    } of defects) {
+    for (const { by, problem } of defects) {
+      const [reviewer] = by;
       const text = `Goal: ${glimpse(sprint.contract.goal, 300)}\nFound by ${reviewer}: ${glimpse(problem, 500)}`;
       const mishap = { id: `${run.id} ${reviewer}`, by: "reviewer", kind: `review by ${reviewer}`, text } as const;
       await recordFailure(equipped, tx, run.origin, mishap, sprint.sources);

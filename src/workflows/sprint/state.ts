@@ -52,6 +52,8 @@ export interface Sprint {
 
 export const makersOf = (team: Specialist[]): Specialist[] => team.filter(({ reviews }) => !reviews);
 
+export const reviewersOf = (team: Specialist[]): Specialist[] => team.filter(({ reviews }) => reviews);
+
 export const specialistFor = ({ team }: Sprint, { specialist }: Planned): Specialist => {
   const found = team.find(({ id }) => id === specialist);
   if (!found) throw new Error(`The plan names ${specialist}, who is not on the team.`);
