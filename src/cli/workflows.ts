@@ -30,7 +30,7 @@ import { learn } from "../workflows/learn.ts";
 import { draftSkill } from "../workflows/learning/drafting.ts";
 import { reflect, strengthen } from "../workflows/learning/reflect.ts";
 import { overview } from "../workflows/overview.ts";
-import { postmortem } from "../workflows/postmortem.ts";
+import { postmortem } from "../workflows/postmortem/postmortem.ts";
 import { anotherRound } from "../workflows/roundtable/another-round.ts";
 import { ask } from "../workflows/roundtable/ask.ts";
 import { roundtable } from "../workflows/roundtable/roundtable.ts";
