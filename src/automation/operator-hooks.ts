@@ -8,7 +8,7 @@ import type { SessionStart } from "../memory/sessions.ts";
 import { closeSession } from "../memory/sessions.ts";
 import type { Step } from "../runs/port.ts";
 import { readValue, writeValue } from "../store/values.ts";
-import type { Objection, ToolHook } from "../tools/hooks.ts";
+import type { Action, Objection, ToolHook } from "../tools/hooks.ts";
 import type { Result, Use } from "../tools/tool.ts";
 import type { SessionStartHook, SessionStopHook } from "./hooks.ts";
 
@@ -75,7 +75,7 @@ function call(
   });
 }
 
-/** A tool's hook that fails or hangs blocks the call. A session's is only logged. */
+/** A session's hook that fails or hangs is only logged. */
 export function operatorHooks(
   services: Services,
   all: OperatorHook[],
@@ -121,35 +121,22 @@ export function operatorHooks(
     },
   };
 
-  const tool = [...at("before-tool"), ...at("after-tool")].map((hook): ToolHook => {
-    async function consult(
-      { tool: name, input }: { tool: string; input: unknown },
-      { scene }: Use,
-      result?: Result,
-    ): Promise<Objection> {
-      if (hook.tools && !hook.tools.includes(name)) return undefined;
-      const { exit, stderr } = await call(hook, home, {
-        tool: name,
-        input,
-        result: result?.text,
-        chat: scene.chat.id,
-        person: scene.person.id,
-      });
-      if (exit === 0) return undefined;
-      return {
-        block:
-          exit === BLOCKS
-            ? stderr.trim() || "a hook refused it"
-            : `a hook ${exit === null ? "timed out" : `failed with status ${exit}`}`,
-      };
-    }
-    const when =
-      hook.on === "before-tool"
-        ? { before: consult }
-        : {
-            after: (action: { tool: string; input: unknown }, result: Result, use: Use) => consult(action, use, result),
-          };
-    return { name: hook.on, timeoutMs: (hook.timeout + 1) * SECOND, ...when };
-  });
+  const tool = [...at("before-tool"), ...at("after-tool")].map((hook) => toolHook(hook, home));
   return { tool, start: at("session-start").length > 0 ? [start] : [], stop: [stop] };
+}
+
+/** One that fails or hangs blocks the call. */
+function toolHook(hook: OperatorHook, home: string): ToolHook {
+  async function consult({ tool, input }: Action, { scene }: Use, result?: Result): Promise<Objection> {
+    if (hook.tools && !hook.tools.includes(tool)) return undefined;
+    const told = { tool, input, result: result?.text, chat: scene.chat.id, person: scene.person.id };
+    const { exit, stderr } = await call(hook, home, told);
+    if (exit === 0) return undefined;
+    if (exit === BLOCKS) return { block: stderr.trim() || "a hook refused it" };
+    return { block: `a hook ${exit === null ? "timed out" : `failed with status ${exit}`}` };
+  }
+  const named = { name: hook.on, timeoutMs: (hook.timeout + 1) * SECOND };
+  return hook.on === "before-tool"
+    ? { ...named, before: consult }
+    : { ...named, after: (action, result, use) => consult(action, use, result) };
 }
