@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SHIPPED } from "../../core/package.ts";
 import { PLAIN_CHAT } from "../../memory/learning/lessons.ts";
-import { historyOf, learnedVersions } from "../../memory/learning/versions.ts";
+import { historyOf, isOfAFile, learnedVersions, type Version } from "../../memory/learning/versions.ts";
 import type { Audience } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
 import type { Library } from "../library.ts";
@@ -40,10 +40,14 @@ export const findSkill = async (
 ): Promise<Skill | undefined> => skillCalled(await skillsFor(library, db, audience), typed);
 
 /** The `SKILL.md` that Samovar comes with under a name, or "". */
-export function shippedText(name: string): string {
+function shippedText(name: string): string {
   const file = join(SHIPPED, "skills", commandNameOf(name), "SKILL.md");
   return existsSync(file) ? readFileSync(file, "utf8") : "";
 }
+
+/** Version 0 is what there was before the first: the shipped skill, or none. One without text went back to the file. */
+export const textOfVersion = (name: string, history: Version[], number: number): string =>
+  history[number - 1]?.text ?? history.slice(0, number).findLast(isOfAFile)?.text ?? shippedText(name);
 
 export async function textInUse(
   library: Library,

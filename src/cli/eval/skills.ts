@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { fileReader, type LibraryFile, skillFileIn } from "../../agents/library-files.ts";
-import { shippedText } from "../../agents/skills/finding.ts";
+import { textOfVersion } from "../../agents/skills/finding.ts";
 import { commandNameOf } from "../../agents/skills/skill.ts";
 import { SetupError } from "../../core/errors.ts";
-import { historyOf, isOfAFile } from "../../memory/learning/versions.ts";
+import { historyOf } from "../../memory/learning/versions.ts";
 import { audienceAsLastKnown, OPERATOR } from "../../people/audience.ts";
 import type { Script } from "../replay/script.ts";
 import type { Doubles } from "../replay/sealed.ts";
@@ -32,9 +32,7 @@ export function skillChoice({ db }: Beside, typed: string): SkillChoice {
     name,
     async textFor({ chat }) {
       const history = await historyOf(db, chat ? await audienceAsLastKnown(db, chat) : OPERATOR, name);
-      const upTo = history.slice(0, Number(number));
-      // Version 0 is the shipped skill, and a version without text went back to the file.
-      const text = upTo.at(-1)?.text ?? upTo.findLast(isOfAFile)?.text ?? shippedText(name);
+      const text = textOfVersion(name, history, Number(number));
       if (!text || Number(number) > history.length)
         throw new SetupError(`${name} has no version ${number}. /skill history ${name} lists its versions in a chat.`);
       load({ kind: "skill", name, path: label, stamp: "" }, text);

@@ -1,5 +1,5 @@
 import type { Services } from "../../agents/services.ts";
-import { findSkill, isReserved, shippedText, skillsFor, textInUse } from "../../agents/skills/finding.ts";
+import { findSkill, isReserved, skillsFor, textInUse, textOfVersion } from "../../agents/skills/finding.ts";
 import type { Skill } from "../../agents/skills/skill.ts";
 import { commandNameOf } from "../../agents/skills/skill.ts";
 import { codeBlock, md, paragraphs } from "../../core/markdown/write.ts";
@@ -54,9 +54,7 @@ export const skillCommand = (services: Services): Command => ({
     if (!skill && history.length === 0) return words.skills.unknown(name);
     const numbers = (more.normalize("NFKC").match(/\d+/g) ?? []).map(Number);
     if (numbers.some((number) => number > history.length)) return words.skills.noSuchVersion(name, history.length);
-    // Version 0 is what there was before the first: the shipped skill, or none.
-    const textAt = (number: number): string =>
-      history[number - 1]?.text ?? history.slice(0, number).findLast(isOfAFile)?.text ?? shippedText(name);
+    const textAt = (number: number): string => textOfVersion(name, history, number);
     const inUse = skill ? await textInUse(services.library, tx, audience, skill) : "";
     const sources = history.filter((version) => !isOfAFile(version));
 
