@@ -11,6 +11,7 @@ import { enrolAgents } from "../gateway/tasks/agents.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { warnOwners } from "../model/budget/raising.ts";
 import { openAiModel } from "../model/client.ts";
+import type { Model } from "../model/port.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { listOwners } from "../people/directory.ts";
 import { pairingCode } from "../people/pairing.ts";
@@ -66,17 +67,7 @@ export async function startBot(
   const services = { db, clock, log, redact, channels, voices, outbox, runs, model, library };
   const { gateway, workflows, onBadEnd } = wire(services, settings, { ...extras, workspaces });
 
-  if (
-    settings.budget.ceiling.micros !== undefined &&
-    model.configured &&
-    (await model.price("default", 1, 1)) === null
-  ) {
-    log.warn(
-      {},
-      "SAMOVAR_DAILY_USD cannot hold, since the model's price is not known. Give it under prices: in samovar.yaml",
-    );
-  }
-  for (const name of settings.strays) log.warn({}, `${name} is no setting, and is ignored. Check its spelling`);
+  await warnOfSettings(settings, model, log);
   await gateway.workspaces.sweep(clock.now() - WORKSPACES_LAST);
   await listOwners(db, settings.owners);
   await enrolAgents(db, settings.agents, clock.now());
@@ -122,6 +113,16 @@ export async function startBot(
       await footing.close();
     },
   };
+}
+
+async function warnOfSettings({ budget, strays }: Settings, model: Model, log: Log): Promise<void> {
+  const countsDollars = budget.ceiling.micros !== undefined && model.configured;
+  if (countsDollars && (await model.price("default", 1, 1)) === null)
+    log.warn(
+      {},
+      "SAMOVAR_DAILY_USD cannot hold, since the model's price is not known. Give it under prices: in samovar.yaml",
+    );
+  for (const name of strays) log.warn({}, `${name} is no setting, and is ignored. Check its spelling`);
 }
 
 /** A platform that is down must not keep the others from starting. */
