@@ -20,6 +20,22 @@ export type { Forgetting } from "./doomed.ts";
 
 const { messages, sources, sessionLogs, notes, profileEntries, nextSteps } = memory;
 const { facts, edges, uses, tombstones, cases, instructions, compactions, constraints, notices, works } = knowledge;
+/** Items whose going has no sequel. */
+const PLAIN_ITEMS = [
+  notes,
+  profileEntries,
+  nextSteps,
+  cases,
+  instructions,
+  compactions,
+  constraints,
+  notices,
+  schedules,
+  skillVersions,
+  failures,
+  lessons,
+  evals,
+];
 const CHUNK = 500;
 /** The id of what the bot showed for an event, or saw in working on it, begins with that event's id. */
 const SHOWN_FOR = /^(.+)\+(?:answer$|card |trace$)/;
@@ -71,23 +87,7 @@ export async function erase(
       sessions.push(log.id);
     for (const { record } of await tx.delete(works).where(inArray(works.id, ids)).returning())
       workspaces.push(...workspaceOf(record));
-    for (const table of [
-      notes,
-      profileEntries,
-      nextSteps,
-      cases,
-      instructions,
-      compactions,
-      constraints,
-      notices,
-      schedules,
-      skillVersions,
-      failures,
-      lessons,
-      evals,
-    ]) {
-      await tx.delete(table).where(inArray(table.id, ids));
-    }
+    for (const table of PLAIN_ITEMS) await tx.delete(table).where(inArray(table.id, ids));
     await tx.delete(edges).where(or(inArray(edges.from, ids), inArray(edges.to, ids)));
     await tx.delete(uses).where(inArray(uses.item, ids));
     await tx.delete(sources).where(inArray(sources.item, ids));
