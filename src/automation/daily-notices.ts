@@ -51,7 +51,8 @@ async function tell(services: Services, step: Step, id: string): Promise<void> {
   const { db, clock, outbox, voices } = services;
   const person = await findPerson(db, id);
   const { words, timeZone } = await voices.in(db, id);
-  const [day, hour] = [dayOf(clock.now(), timeZone), new Date(wallAt(clock.now(), timeZone)).getUTCHours()];
+  const day = dayOf(clock.now(), timeZone);
+  const hour = new Date(wallAt(clock.now(), timeZone)).getUTCHours();
   const key = `notices ${id} ${day}`;
   const isReachable =
     person && person.role !== "blocked" && person.is !== "operator" && (await findChat(db, id))?.status !== "removed";

@@ -34,7 +34,9 @@ export async function importPath(
     clearOnComplete: true,
     linewrap: true,
   });
-  let [read, shown, reported] = [0, 0, 0];
+  let read = 0;
+  let shown = 0;
+  let reported = 0;
 
   const entries = found.read({
     timeZone: settings.defaults.timeZone,

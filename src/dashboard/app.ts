@@ -159,7 +159,8 @@ function dashboard(gateway: Gateway, { publicUrl }: HttpSettings, key: string): 
   app.post("/:page{[a-z]+}", async (c) => {
     const view = await viewOf(c);
     if (!view) return turnAway(c);
-    const [name, posted] = [c.req.param("page"), Posted.parse(await c.req.parseBody())];
+    const name = c.req.param("page");
+    const posted = Posted.parse(await c.req.parseBody());
     const deed = seals.open(view.visit, posted.deed);
     if (!deed) return c.html(framed(view, name, { title: view.say.stale, body: empty(view.say.whyStale) }), 403);
     if ("signOut" in deed) await signOut(db, view.person.id);

@@ -47,7 +47,8 @@ export function sealer(key: string): {
     },
     open(visit, sealed) {
       const [text = "", given = ""] = sealed.split(".");
-      const [mark, wanted] = [Buffer.from(given, "base64url"), markOf(visit, text)];
+      const mark = Buffer.from(given, "base64url");
+      const wanted = markOf(visit, text);
       const isOurs = mark.length === wanted.length && timingSafeEqual(mark, wanted);
       return isOurs ? JSON.parse(Buffer.from(text, "base64url").toString()) : undefined;
     },

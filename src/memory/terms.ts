@@ -16,7 +16,8 @@ export function termsOf(text: string): string[] {
 
 /** The share of `text`'s terms that `other` has too. */
 export function overlap(text: string, other: string): number {
-  const [terms, others] = [new Set(termsOf(text)), new Set(termsOf(other))];
+  const terms = new Set(termsOf(text));
+  const others = new Set(termsOf(other));
   return [...terms].filter((term) => others.has(term)).length / (terms.size || 1);
 }
 

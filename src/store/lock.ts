@@ -10,7 +10,8 @@ import { PRIVATE } from "../core/files.ts";
  * to say if another process has it.
  */
 export function lockFolder(folder: string, fix: string): () => void {
-  const [lockFile, pidFile] = [join(folder, "samovar.lock"), join(folder, "samovar.pid")];
+  const lockFile = join(folder, "samovar.lock");
+  const pidFile = join(folder, "samovar.pid");
   // Only if it is missing: closing a file drops every lock that the process has on it.
   if (!existsSync(lockFile)) writeFileSync(lockFile, "", { flag: "a", mode: PRIVATE.file });
   const lock = new Sqlite(lockFile, { timeout: 300 });

@@ -39,7 +39,8 @@ function thatFit(skills: Skill[], question: string, room: number): { skill: Skil
 /** Names and descriptions, which is all that a prompt holds of a skill until it is used. */
 export function catalogue(skills: Skill[], question: string): { text: string; sources: Source[] } {
   const listed = skills.filter(({ unlisted }) => !unlisted);
-  const [shipped, own] = [listed.filter((one) => one.shipped), listed.filter((one) => !one.shipped)];
+  const shipped = listed.filter((one) => one.shipped);
+  const own = listed.filter((one) => !one.shipped);
   const fitting = thatFit(own, question, ROOM.own);
   const shown = [
     ...fitting.filter(({ bearing }) => bearing > 0 || fitting.length === own.length),

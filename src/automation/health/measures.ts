@@ -55,7 +55,8 @@ export const inWeek = (time: SQLiteColumn, end: number): SQL | undefined => and(
 /** The week that ends at `end`, for the whole installation. These are counts, and hold nobody's words. */
 export async function measure(db: Db, end: number): Promise<Record<Exclude<Area, "memory">, Rate>> {
   const began = inWeek(runs.startedAt, end);
-  const [failed, scheduled] = [and(eq(runs.status, "failed"), isNull(runs.parent)), like(runs.origin, '%"schedule":%')];
+  const failed = and(eq(runs.status, "failed"), isNull(runs.parent));
+  const scheduled = like(runs.origin, '%"schedule":%');
   const written = and(gt(replies.id, idAt(end - WEEK)), lt(replies.id, idAt(end + 1)));
   const stuck = and(eq(replies.status, "pending"), lt(replies.id, idAt(end - PATIENCE)));
   const fired = inWeek(occurrences.firedAt, end);

@@ -59,7 +59,8 @@ async function notify(services: Services, step: Step, rule: Rule, what: Happenin
   if (!mayHear) return step.trace({ reason: `${to.id} may not hear it` });
 
   const here = to.id === origin.chat;
-  const [from, who] = [await findChat(db, origin.chat), await findPerson(db, what.person)];
+  const from = await findChat(db, origin.chat);
+  const who = await findPerson(db, what.person);
   await deskAt(services, db, origin.event).tell(step.key, here ? origin : { chat: to.id }, (words) =>
     paragraphs(
       rule.body ? { markdown: rule.body } : words.rules.matched(rule.name),

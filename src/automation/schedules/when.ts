@@ -150,7 +150,8 @@ async function byDay(fields: string, match: RegExpExecArray, text: string, now: 
   // The parser takes a bare "night" or "早上" for today's.
   if (end || start.isCertain("timezoneOffset") || (hasDay(found) && !/^(night|[早上中下晚][上午晨])/i.test(said)))
     return { problem: "partly" };
-  let [hours, rest] = [hoursOf(found.result).map((hour) => [hour]), found.rest];
+  let hours = hoursOf(found.result).map((hour) => [hour]);
+  let rest = found.rest;
   while (NEXT_TIME.test(rest)) {
     const next = await findMoment(clocked(rest.replace(NEXT_TIME, "")), now, zone);
     if (!next?.opens || !hasHour(next) || hasDay(next)) break;

@@ -39,8 +39,10 @@ export const overviewPage: Page = async (view) => {
       ...(await totalSpent(tx, callsSeenBy(person, from, to))),
     });
   }
-  const [first, calls] = [dayBefore(DAYS - 1), callsSeenBy(person, dayBefore(DAYS - 1))];
-  const [total, times] = [await totalSpent(tx, calls), await turnTimes(tx, since(first))];
+  const first = dayBefore(DAYS - 1);
+  const calls = callsSeenBy(person, dayBefore(DAYS - 1));
+  const total = await totalSpent(tx, calls);
+  const times = await turnTimes(tx, since(first));
   const waiting = (await waitingFor(tx, audience, person)).length;
   const title = isAdmin(person) ? say.lastDays(DAYS) : say.yourLastDays(DAYS);
   const summary = tiles([

@@ -55,7 +55,8 @@ export async function timelinePage(view: View, event: string): Promise<Shown | u
     const span = Math.max(1, ...own.map(({ endedAt }) => endedAt - run.startedAt));
     const listed = own.map((step) => {
       const cost = costs.find((one) => one.step === `${run.id}#${step.position}`);
-      const [from, length] = [step.startedAt - run.startedAt, step.endedAt - step.startedAt];
+      const from = step.startedAt - run.startedAt;
+      const length = step.endedAt - step.startedAt;
       return html`<li class="${TONES[step.status]}"><b>${step.name.replace(/^wait for .*\/\d+$/, "wait for a branch")}</b>
 <svg class="span" viewBox="0 0 100 1" preserveAspectRatio="none" aria-hidden="true"><rect x="${Math.min(99.5, (100 * from) / span)}" width="${Math.max(0.5, (100 * length) / span)}" height="1"/></svg>
 ${byline(lengthText(length), cost?.model, cost && costText(cost, view), isHeard && step.reason)}${isHeard && exchangeOf(view, step)}</li>`;
@@ -76,7 +77,8 @@ ${byline(lengthText(length), cost?.model, cost && costText(cost, view), isHeard 
 /** Only what went to a model or a tool, and came back. Those are the steps that name their sources. */
 function exchangeOf({ say }: View, { input, output }: StepRow): Html | undefined {
   const asYaml = (value: unknown): Html => html`<pre>${stringify(value, { lineWidth: 0 })}</pre>`;
-  const [prompt, use] = [Prompt.safeParse(input).data, ToolUse.safeParse(input).data];
+  const prompt = Prompt.safeParse(input).data;
+  const use = ToolUse.safeParse(input).data;
   if (!prompt && !use) return undefined;
   const shown = prompt?.map(
     ({ role, text, toolCalls }) => html`<h4>${role}</h4><pre>${text}</pre>${toolCalls ? asYaml(toolCalls) : ""}`,

@@ -55,10 +55,8 @@ function writeTopics(vault: Vault, held: Held, listed: (facts: Fact[]) => string
 }
 
 function writePeople(vault: Vault, held: Held, { spokenIn }: Talk, listed: (facts: Fact[]) => string): void {
-  const [profileOf, factsOf] = [
-    groupedBy(held.profiles, ({ person }) => person),
-    groupedBy(held.facts, ({ speaker }) => speaker),
-  ];
+  const profileOf = groupedBy(held.profiles, ({ person }) => person);
+  const factsOf = groupedBy(held.facts, ({ speaker }) => speaker);
   for (const [id, own] of vault.pages.on("People")) {
     const parts = [
       literal(id),
@@ -74,10 +72,8 @@ function writePeople(vault: Vault, held: Held, { spokenIn }: Talk, listed: (fact
 }
 
 function writeChats(vault: Vault, held: Held, { months }: Talk): void {
-  const [logsOf, instructionsOf] = [
-    groupedBy(held.sessions, ({ scope }) => scope),
-    groupedBy(held.instructions, ({ scope }) => scope),
-  ];
+  const logsOf = groupedBy(held.sessions, ({ scope }) => scope);
+  const instructionsOf = groupedBy(held.instructions, ({ scope }) => scope);
   for (const { scope } of held.instructions) vault.chat(scope);
   for (const [id, own] of vault.pages.on("Chats")) {
     const parts = [

@@ -46,7 +46,8 @@ export function writeItems(vault: Vault, held: Held, { cited }: Talk): void {
   // Topics are named first as people wrote them, since an edge knows only the folded form.
   for (const { subject } of held.facts) if (subject) vault.topic(subject);
   const texts = new Map(held.facts.map(({ id, text }) => [id, vault.linked(text)]));
-  const [outgoing, incoming] = [groupedBy(held.links, ({ from }) => from), groupedBy(held.links, ({ to }) => to)];
+  const outgoing = groupedBy(held.links, ({ from }) => from);
+  const incoming = groupedBy(held.links, ({ to }) => to);
   const stepsOf = groupedBy(held.steps, ({ session }) => session);
 
   function relation(label: string, node: string): string | undefined {

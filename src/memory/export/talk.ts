@@ -25,7 +25,8 @@ export async function writeTalk(
   wanted: Set<string>,
 ): Promise<Talk> {
   const talk: Talk = { count: 0, months: new Map(), spokenIn: new Map(), cited: new Map() };
-  const [messages, answers] = [vault.folder.open("data/messages.jsonl"), vault.folder.open("data/answers.jsonl")];
+  const messages = vault.folder.open("data/messages.jsonl");
+  const answers = vault.folder.open("data/answers.jsonl");
 
   for (const chat of chats) {
     const months: Page[] = [];

@@ -22,7 +22,6 @@ export async function keepTopicNote(
     .innerJoin(facts, eq(facts.id, edges.from))
     .where(and(eq(edges.to, topicNode(subject)), eq(facts.scope, scope), ne(facts.subject, "")))
     .orderBy(desc(facts.time));
-
   // What is in doubt stays out, since a note is believed without a second look.
   const standing = about
     .map(({ fact }) => fact)

@@ -31,7 +31,9 @@ export async function importEntries(db: Db, entries: AsyncIterable<Entry>, impor
   const total = noCounts();
   const chats = new Set<ChatId>();
   const batch: PastMessage[] = [];
-  let [characters, read, bad] = [0, 0, 0];
+  let characters = 0;
+  let read = 0;
+  let bad = 0;
 
   async function commit(): Promise<void> {
     const storing = { ...importing, now: importing.clock.now() };

@@ -31,7 +31,8 @@ export async function* itemsIn(
   const assembler = new Assembler();
   const decoder = utf8();
   const items: Item[] = [];
-  let [line, sinceItem] = [1, 0];
+  let line = 1;
+  let sinceItem = 0;
 
   function feed(text: string | typeof none): void {
     const tokens = parse(text);

@@ -43,7 +43,8 @@ export async function storePast(tx: Db, batch: PastMessage[], storing: Storing):
   const { now, reader } = storing;
   const byChat = await underPresentIds(tx, batch);
   const ids = [...byChat.keys()];
-  const [chats, haunted] = [await knownChats(tx, ids), await withTombstones(tx, ids)];
+  const chats = await knownChats(tx, ids);
+  const haunted = await withTombstones(tx, ids);
   const people = await knownPeople(
     tx,
     batch.map(({ author }) => author.id),

@@ -22,7 +22,9 @@ const lookup = (table: typeof events | typeof posts | typeof tombstones) =>
       .where(and(eq(table.chat, arg("chat")), eq(table.post, arg("post"))))
       .limit(1),
   );
-const [asEvent, asReply, asTombstone] = [lookup(events), lookup(posts), lookup(tombstones)];
+const asEvent = lookup(events);
+const asReply = lookup(posts);
+const asTombstone = lookup(tombstones);
 
 /** The posts that the bot was given live, which start with a digit. */
 const numbered = (post: SQLWrapper): SQL | undefined =>

@@ -44,7 +44,8 @@ export async function examinePostgres(url: string): Promise<Examined | undefined
   const client = await connect(url);
   const rows = async (query: string) => (await client.query(query)).rows;
   try {
-    const [format, newest] = [await formatOf(client), migrations().length];
+    const format = await formatOf(client);
+    const newest = migrations().length;
     if (format === 0) return undefined;
     if (format > newest) return { format: "newer", owners: [], groups: [] };
     return {

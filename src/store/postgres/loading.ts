@@ -33,7 +33,8 @@ export async function copyTables(
     for (const table of TABLES) {
       const name = getTableName(table);
       for (const rows of batchesOf(sqlite, table)) await copied(table, await tx.insertAll(table, rows));
-      const [there, here] = [sqlite.prepare(`SELECT count(*) FROM ${name}`).pluck().get(), await rowsIn(tx, table)];
+      const there = sqlite.prepare(`SELECT count(*) FROM ${name}`).pluck().get();
+      const here = await rowsIn(tx, table);
       if (there !== here) throw new SetupError(`The backup has ${there} rows in ${name}, but Postgres took ${here}.`);
       counts.set(name, here);
     }

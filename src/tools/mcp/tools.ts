@@ -45,7 +45,6 @@ export function toolsOf(server: Server, listed: Listed[], { call, problemWith, l
       const problem = problemWith(entry.inputSchema, value);
       if (problem !== undefined) context.addIssue({ code: "custom", message: clip(problem, 500) });
     });
-
     tools.set(
       name,
       tool({

@@ -58,7 +58,8 @@ export function sharedWorkspaces(
   }
 
   peers.hear("workspace", (news) => {
-    const [from, id] = [news.slice(0, news.indexOf(" ")), news.slice(news.indexOf(" ") + 1)];
+    const from = news.slice(0, news.indexOf(" "));
+    const id = news.slice(news.indexOf(" ") + 1);
     // A copy with a space in its name is made anew at once, perhaps here, and is brought up to date when it is used.
     if (Number(from) !== peers.self && families.has(id))
       dropRemains(id).catch((error) =>

@@ -37,7 +37,8 @@ export async function backlogOf(db: Db, model: Pick<Model, "price">, chats: Chat
     total.talk += talk;
     total.calls += Math.ceil(Math.max(all / BATCH.messages, talk / BATCH.tokens));
   }
-  const [input, output] = [Math.round(total.talk) + total.calls * PER_CALL.input, total.calls * PER_CALL.output];
+  const input = Math.round(total.talk) + total.calls * PER_CALL.input;
+  const output = total.calls * PER_CALL.output;
   return {
     messages: total.messages,
     calls: total.calls,

@@ -112,7 +112,9 @@ async function rollBackTo(
 ): Promise<Answer> {
   const { tx, person, words, now } = call;
   if (!isAdmin(person)) return md`${words.turn.needs.admin}`;
-  const [target, last, file] = [history[number - 1], history.at(-1), library.fileOf(skill)];
+  const target = history[number - 1];
+  const last = history.at(-1);
+  const file = library.fileOf(skill);
   // The last version of a file that has been deleted is no longer in use.
   if (!last || (target === last && (file || !isOfAFile(last)))) return words.skills.inUse(skill, number);
   const by = { skill, status: "live", author: person.id, authorName: person.name, time: now } as const;

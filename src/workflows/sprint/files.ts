@@ -117,7 +117,8 @@ export const madeIn = async (workspace: Workspace, given: Record<string, string>
 
 /** Files for a prompt, sharing `tokens`. Short ones go in whole, and leave their share to the rest. */
 export function shown(files: WorkFile[], tokens: number): { text: string; partly: boolean } {
-  let [left, partly] = [tokens, false];
+  let left = tokens;
+  let partly = false;
   const parts = files
     .toSorted((one, other) => one.bytes.length - other.bytes.length)
     .map(({ path, bytes }, index) => {
