@@ -1,36 +1,25 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Figure, median } from "./support/report.ts";
-import { openStage, type Stage } from "./support/stage.ts";
+import { openLivedIn } from "./support/history.ts";
+import type { Figure } from "./support/report.ts";
+import { openStage } from "./support/stage.ts";
+import { delays, idleMemory, medians } from "./support/turns.ts";
 
 const STARTS = 7;
-const QUESTIONS = 200;
-const IDLE_MS = 15_000;
 
-/** What Samovar costs over a bare echo bot. The two take turns, so that a busy machine slows both. */
+const beside = ([value, floor]: number[]) => ({ value, floor });
+
+/** What Samovar costs over a bare echo bot. */
 export default async function overhead(): Promise<Figure[]> {
-  const stages = await Promise.all([openStage("samovar"), openStage("floor")]);
-
-  async function medians(rounds: number, measure: (stage: Stage, round: number) => Promise<number> | number) {
-    const samples: number[][] = [[], []];
-    for (let round = 0; round < rounds; round++) {
-      for (const [index, stage] of stages.entries()) samples[index].push(await measure(stage, round));
-    }
-    return { value: median(samples[0]), floor: median(samples[1]) };
-  }
-
+  const stages = [await openLivedIn(), await openStage("floor")];
   try {
-    const startUp = await medians(STARTS, (stage) => stage.start());
-    await medians(1, async (stage) => (await stage.ask("@bot hello")).delayMs);
-    await sleep(IDLE_MS);
-    const memory = await medians(1, (stage) => stage.residentMegabytes());
-    const delay = await medians(
-      QUESTIONS,
-      async (stage, round) => (await stage.ask(`@bot is item ${round} done?`)).delayMs,
-    );
+    const startUp = await medians(stages, STARTS, (stage) => stage.start());
+    const memory = await idleMemory(stages);
+    const delay = await delays(stages);
+    const recalled = stages[0].model.requests.filter(({ prompt }) => prompt.includes("From memory"));
+    if (recalled.length < stages[0].model.requests.length / 2) throw new Error("Most questions recalled nothing.");
     return [
-      { name: "Update to model request, median", unit: "ms", ...delay, limit: 4 },
-      { name: "Start-up to first poll, median", unit: "ms", ...startUp, limit: 3.5 },
-      { name: "Idle memory", unit: "MB", ...memory, limit: 1.8 },
+      { name: "Update to model request, median", unit: "ms", ...beside(delay), limit: 4 },
+      { name: "Start-up to first poll, median", unit: "ms", ...beside(startUp), limit: 3.5 },
+      { name: "Idle memory", unit: "MB", ...beside(memory), limit: 1.8 },
     ];
   } finally {
     await Promise.all(stages.map((stage) => stage.close()));

@@ -61,11 +61,12 @@ export async function openStage(program: keyof typeof PROGRAMS, settings: Record
       child = spawnNode(PROGRAMS[program], { cwd, env });
       return (await until(() => callSince(calls, "getUpdates"))).time - began;
     },
-    /** Ira says something in the group, and gets a reply. */
-    async ask(text: string) {
+    stop: (signal: NodeJS.Signals = "SIGTERM") => child.kill(signal),
+    /** Ira says something in a group, and gets a reply. */
+    async ask(text: string, where = group) {
       await telegram.polling();
       const [calls, requests, began] = [telegram.calls.length, model.requests.length, performance.now()];
-      await telegram.say(ira, group, text);
+      await telegram.say(ira, where, text);
       await until(() => callSince(calls, "sendMessage"));
       const request = model.requests[requests];
       return { request, delayMs: request?.at - began };
