@@ -54,3 +54,38 @@ it("moves every table that files rows under a chat", async () => {
   expect([...BY_CHAT.map(getTableName), "posts"].sort()).toEqual(having("chat"));
   expect(BY_SCOPE.map(getTableName).sort()).toEqual(having("scope"));
 });
+
+/** Enough at once that they share a commit. */
+const crowdOf = (db, work) => Array.from({ length: 12 }, (_, n) => db.atomically((tx) => work(tx, n)));
+
+it("lets each of many transactions at once succeed or fail alone", async () => {
+  const db = await eitherDb();
+  const committed = [];
+  const outcomes = await Promise.allSettled(
+    crowdOf(db, async (tx, n) => {
+      await writeValue(tx, `n${n}`, "written");
+      tx.afterCommit(() => committed.push(n));
+      if (n % 4 === 1) throw new Error(`undo ${n}`);
+      return n;
+    }),
+  );
+  const kept = [0, 2, 3, 4, 6, 7, 8, 10, 11];
+  expect(outcomes.map(({ value, reason }) => value ?? reason.message)).toEqual(
+    outcomes.map((_, n) => (kept.includes(n) ? n : `undo ${n}`)),
+  );
+  expect(committed).toEqual(kept);
+  for (let n = 0; n < 12; n++) expect(await readValue(db, `n${n}`)).toBe(kept.includes(n) ? "written" : undefined);
+});
+
+it("tells of no transaction before another process can see it, and finishes them before closing", async () => {
+  const home = tempFolder();
+  const { db, close } = openSqlite(join(home, "samovar.db"));
+  const isStored = (n) => query(home, "select 1 from named_values where name = ?", `n${n}`).length === 1;
+  const seen = [];
+  const all = crowdOf(db, async (tx, n) => {
+    await writeValue(tx, `n${n}`, "written");
+    tx.afterCommit(() => seen.push(isStored(n)));
+  }).map((done, n) => done.then(() => seen.push(isStored(n))));
+  await Promise.all([close(), ...all]);
+  expect(seen).toEqual(Array(24).fill(true));
+});

@@ -8,7 +8,7 @@ import { arg, args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import { type Account, accountsOf, charge, NEAR, outlookOf, passedBy, shortfallOf } from "./budget/accounts.ts";
-import { Holds, type Tried } from "./budget/holds.ts";
+import { type Hold, Holds, type Tried } from "./budget/holds.ts";
 import { withoutPending } from "./budget/pending.ts";
 import { type Pricing, pricingOf } from "./budget/prices.ts";
 import type { Alarm } from "./budget/raising.ts";
@@ -83,11 +83,13 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
   async function tryToReserve(
     tx: Db,
     { origin }: Step,
-    cost: Amount,
+    hold: Hold,
     record: (now: number) => Promise<unknown>,
   ): Promise<Tried | { shortfall: Shortfall }> {
+    const { cost } = hold;
     const now = clock.now();
     const accounts = await accountsOf(tx, budget, origin, now);
+    hold.accounts = accounts;
     const full = accounts.filter((account) => passedBy(account, cost));
     for (const account of (await withoutHolds(tx, full)).toReversed()) {
       const unit = passedBy(account, cost);
@@ -100,8 +102,8 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
     if (crowded) return { crowded, turn: shared ? clock.sleep(LOOK_AGAIN_MS) : holds.nextTurn(crowded) };
     await charge(tx, accounts, cost);
     await record(now);
-    const hold = { accounts, cost };
-    tx.afterCommit(() => holds.add(hold));
+    // The next transaction may run before this one is committed, and must find the hold with the charge.
+    holds.add(hold);
     return { hold };
   }
 
@@ -137,9 +139,15 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
       // Room that is only reserved will mostly come free, so it is waited for and is no reason to refuse.
       const hold = await holds.acquire(async () => {
         step.signal.throwIfAborted();
-        const tried = await db.atomically((tx) =>
-          tryToReserve(tx, step, reserved, (startedAt) => insertPending(tx).run({ ...row, startedAt })),
-        );
+        const wanted: Hold = { accounts: [], cost: reserved };
+        const tried = await db
+          .atomically((tx) =>
+            tryToReserve(tx, step, wanted, (startedAt) => insertPending(tx).run({ ...row, startedAt })),
+          )
+          .catch((error) => {
+            holds.release(wanted);
+            throw error;
+          });
         if ("shortfall" in tried) throw new Failure({ kind: "overBudget", ...tried.shortfall });
         return tried;
       });
@@ -156,7 +164,7 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
               });
               const counts = { ...usage, estimated: Number(usage.estimated), micros: pricing(usage) };
               await settleCall(tx).run({ id, outcome, endedAt: clock.now(), ...counts });
-              tx.afterCommit(() => holds.release(hold));
+              holds.release(hold);
             })
             .finally(() => holds.release(hold)),
       };

@@ -1,6 +1,6 @@
-import { type Placeholder, sql } from "drizzle-orm";
+import { type Column, type Placeholder, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { drizzle, type RemoteCallback, type SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
+import type { SqliteRemoteDatabase } from "drizzle-orm/sqlite-proxy";
 
 /**
  * The database, or a transaction on it. Whoever is handed a transaction must use it for every query, since the
@@ -10,8 +10,8 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
   /** Queries are built the same way for both. On Postgres, other workers may be using it too. */
   readonly kind: "sqlite" | "postgres";
   /**
-   * Runs `work` in a transaction, or in this one if it is one already. Every commit survives a kill; a `synced`
-   * one survives a power cut too.
+   * Runs `work` in a transaction, or in this one if it is one already. Every commit survives a kill. A `synced`
+   * one resolves only when it would survive a power cut too.
    */
   atomically<T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }): Promise<T>;
   /**
@@ -29,8 +29,6 @@ export interface Db extends Pick<SqliteRemoteDatabase, "select" | "selectDistinc
   /** Set while nothing can be written, as on a full disk. Writes and transactions then throw; reading goes on. */
   outage(): Outage | undefined;
 }
-
-export const queriesThrough = (execute: RemoteCallback) => drizzle(execute, undefined, { casing: "snake_case" });
 
 export interface Outage {
   /** Names the cause and the fix. */
@@ -67,3 +65,10 @@ export const arg = sql.placeholder;
 /** `{ name: arg("name"), … }`, for the values of a prepared insert. */
 export const args = <Name extends string>(...names: Name[]): Record<Name, Placeholder> =>
   Object.fromEntries(names.map((name): [string, Placeholder] => [name, arg(name)])) as Record<Name, Placeholder>;
+
+/** The same for a prepared update. */
+export const changes = <Name extends string>(
+  table: Record<NoInfer<Name>, Column>,
+  ...names: Name[]
+): Record<Name, SQL> =>
+  Object.fromEntries(names.map((name) => [name, sql`${sql.param(arg(name), table[name])}`])) as Record<Name, SQL>;

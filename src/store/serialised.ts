@@ -1,11 +1,14 @@
 import type Sqlite from "better-sqlite3";
-import { is, Param, Placeholder } from "drizzle-orm";
+import { getTableName } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { RemoteCallback } from "drizzle-orm/sqlite-proxy";
-import { args, type Db, queriesThrough } from "./db.ts";
+import { Commits } from "./commits.ts";
+import { args, type Db } from "./db.ts";
+import { binderOf, queriesThrough } from "./driver.ts";
 import { Outages, type Outlasting } from "./outages.ts";
+import { statementsOf } from "./statements.ts";
+import { syncerOf } from "./syncing.ts";
 
-const MOST_CACHED_STATEMENTS = 500;
 /** How much must fit on the disk for an outage to be over. */
 const ROOM = 1024 * 1024;
 
@@ -36,92 +39,74 @@ function emptyLog(sqlite: Sqlite.Database): void {
   if (busy) throw new Error("Another process is reading the database, so its log could not be emptied.");
 }
 
-/** Drizzle works this out anew for every value of every row. */
-function readerOf(param: unknown): (row: Record<string, unknown>) => unknown {
-  if (!is(param, Param) || !is(param.value, Placeholder)) return () => param;
-  const { name } = param.value;
-  return (row) => param.encoder.mapToDriverValue(row[name]);
-}
-
 /** One connection serves everyone, so a transaction keeps it to itself, and other queries wait their turn. */
 export function serialised(sqlite: Sqlite.Database): Store {
-  const outages = new Outages(sqlite.name, () => inTurn(async () => tryWriting(sqlite)));
-  const statements = new Map<string, Sqlite.Statement>();
-  const statement = (text: string): Sqlite.Statement => {
-    if (statements.size > MOST_CACHED_STATEMENTS) statements.clear();
-    // SQLite compiles a statement anew each time that a bare `limit ?` is bound.
-    const compiled = statements.get(text) ?? sqlite.prepare(text.replaceAll("limit ?", "limit +?"));
-    statements.set(text, compiled);
-    return compiled;
-  };
-  const execute: RemoteCallback = async (text, params, method) => {
+  const statement = statementsOf(sqlite);
+  const outages = new Outages(sqlite.name, () => commits.between(() => tryWriting(sqlite)));
+  const commits: Commits = new Commits(sqlite, statement, outages);
+  const syncer = syncerOf(sqlite);
+
+  function resultOf(...[text, params, method]: Parameters<RemoteCallback>): { rows: unknown[] } {
     const query = statement(text);
-    const rows = (): unknown[] => {
-      if (method === "run") return [query.run(params)];
-      return method === "get" ? (query.raw().get(params) as unknown[]) : query.raw().all(params);
-    };
-    return { rows: query.readonly ? rows() : outages.write(rows) };
-  };
+    if (method === "run") return { rows: [query.run(params)] };
+    return { rows: method === "get" ? (query.get(params) as unknown[]) : query.all(params) };
+  }
+  const within: RemoteCallback = async (...query) =>
+    statement(query[0]).readonly ? resultOf(...query) : outages.write(() => resultOf(...query));
+  const alone: RemoteCallback = (...query) =>
+    statement(query[0]).readonly
+      ? commits.between(() => resultOf(...query))
+      : commits.atomically(() => within(...query));
 
-  let queue: Promise<unknown> = Promise.resolve();
-  const inTurn = <T>(work: () => Promise<T>): Promise<T> => {
-    const result = queue.then(work);
-    queue = result.catch(() => {});
-    return result;
-  };
+  const inserts = new Map<string, { text: string; bind: ReturnType<typeof binderOf> }>();
+  function insertOf(table: SQLiteTable, fields: string[]) {
+    const key = `${getTableName(table)} ${fields}`;
+    const known = inserts.get(key);
+    if (known) return known;
+    const { sql: text, params } = tx
+      .insert(table)
+      .values(args(...fields))
+      .onConflictDoNothing()
+      .toSQL();
+    const made = { text, bind: binderOf(params) };
+    inserts.set(key, made);
+    return made;
+  }
 
-  let committed: (() => void)[] = [];
-  const tx: Db = Object.assign(queriesThrough(execute), {
+  const tx: Db = Object.assign(queriesThrough(within), {
     kind: "sqlite" as const,
     atomically: <T>(work: (tx: Db) => Promise<T>) => work(tx),
-    afterCommit: (action: () => void) => void committed.push(action),
+    afterCommit: (action: () => void) => commits.afterCommit(action),
     async insertAll<Row extends Record<string, unknown>>(table: SQLiteTable, rows: Row[]) {
       if (!rows[0]) return [];
-      const query = tx
-        .insert(table)
-        .values(args(...Object.keys(rows[0])))
-        .onConflictDoNothing()
-        .toSQL();
-      const [insert, readers] = [statement(query.sql), query.params.map(readerOf)];
-      return outages.write(() => rows.filter((row) => insert.run(readers.map((read) => read(row))).changes > 0));
+      const { text, bind } = insertOf(table, Object.keys(rows[0]));
+      const insert = statement(text);
+      return outages.write(() => rows.filter((row) => insert.run(bind(row)).changes > 0));
     },
     scrub: () => Promise.reject(new Error("A transaction cannot scrub: what it deleted is not yet committed.")),
     outage: () => outages.current,
   });
 
-  async function transaction<T>(work: (tx: Db) => Promise<T>, synced: boolean): Promise<T> {
-    committed = [];
-    if (synced) sqlite.exec("PRAGMA synchronous = FULL");
-    try {
-      outages.write(() => statement("BEGIN IMMEDIATE").run());
-      const result = await work(tx);
-      outages.write(() => statement("COMMIT").run());
-      for (const action of committed) action();
+  const db: Db = Object.assign(queriesThrough(alone), {
+    kind: "sqlite" as const,
+    async atomically<T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) {
+      const result = await commits.atomically(async () => work(tx));
+      if (options?.synced) await syncer.sync();
       return result;
-    } finally {
-      if (sqlite.inTransaction) statement("ROLLBACK").run();
-      if (synced) sqlite.exec("PRAGMA synchronous = NORMAL");
-    }
-  }
-
-  const db: Db = Object.assign(
-    queriesThrough((...query) => inTurn(() => execute(...query))),
-    {
-      kind: "sqlite" as const,
-      atomically: <T>(work: (tx: Db) => Promise<T>, options?: { synced: boolean }) =>
-        inTurn(() => transaction(work, options?.synced ?? false)),
-      afterCommit: (action: () => void) => action(),
-      insertAll: ((table, rows) => db.atomically((within) => within.insertAll(table, rows))) as Db["insertAll"],
-      scrub: () => inTurn(async () => outages.write(() => emptyLog(sqlite))),
-      outage: () => outages.current,
     },
-  );
+    afterCommit: (action: () => void) => action(),
+    insertAll: ((table, rows) => db.atomically((within) => within.insertAll(table, rows))) as Db["insertAll"],
+    scrub: () => commits.between(() => outages.write(() => emptyLog(sqlite))),
+    outage: () => outages.current,
+  });
   return {
     db,
     outlastOutages: (outlasting) => outages.outlast(outlasting),
-    close() {
+    async close() {
       outages.close();
-      return inTurn(async () => void sqlite.close());
+      await commits.idle();
+      await syncer.close();
+      sqlite.close();
     },
   };
 }

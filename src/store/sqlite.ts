@@ -36,6 +36,8 @@ export function openSqlite(file: string, { hurried = false, bulk = false, upgrad
     sqlite.pragma("synchronous = NORMAL");
     // Always on, because a page that was split or freed long before a /forget would keep its copy of the text.
     sqlite.pragma("secure_delete = ON");
+    // A batch of messages changes some 200 pages, so by default every fifth would wait for a checkpoint.
+    sqlite.pragma("wal_autocheckpoint = 4000");
     if (bulk) sqlite.exec("PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 20000");
     if (standing !== "current") migrate(sqlite);
     return serialised(sqlite);

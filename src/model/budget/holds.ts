@@ -1,7 +1,7 @@
 import type { Amount } from "../../core/budget.ts";
 import type { Account } from "./accounts.ts";
 
-interface Hold {
+export interface Hold {
   accounts: Pick<Account, "name">[];
   cost: Amount;
 }

@@ -111,14 +111,6 @@ export class DbosEngine extends JournalEngine implements Engine {
     this.running.get(id)?.abort();
   }
 
-  /** Word of a cancellation elsewhere may still be on its way, and a run that was erased must leave no step behind. */
-  protected record(db: Db, step: journal.StepRow): Promise<void> {
-    return db.atomically(async (tx) => {
-      if (await journal.isActive(tx, step.run)) await journal.recordStep(tx, step);
-      else this.running.get(step.run)?.abort();
-    });
-  }
-
   /** A leg may find that an earlier one has done its work, and then does nothing. */
   async #leg(id: string): Promise<void> {
     const running = new AbortController();

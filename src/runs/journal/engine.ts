@@ -38,8 +38,6 @@ export abstract class JournalEngine implements Runs {
   /** The run has ended or is waiting, and that is committed. */
   protected abstract release(run: RunRow): void;
 
-  protected abstract record(db: Db, step: journal.StepRow): Promise<void>;
-
   start(name: string, input: unknown, { id, origin, lane, tx }: StartOptions): Promise<void> {
     return this.#add({ id, name, input, origin, lane: lane ?? null, parent: null }, tx ?? this.deps.db);
   }
@@ -86,7 +84,7 @@ export abstract class JournalEngine implements Runs {
     if (!workflow) return outdated();
     const execution = new Execution(run, steps ?? (await journal.recordedSteps(db, run.id)), {
       ...{ db, clock, log, redact, signal, outdated },
-      record: (within, step) => this.record(within, step),
+      record: (within, step) => this.#record(within, step),
       startChild: (id, name, input) =>
         this.#add({ id, name, input, origin: run.origin, lane: null, parent: run.id }, db),
       parked: (until) => {
@@ -122,6 +120,14 @@ export abstract class JournalEngine implements Runs {
         .catch((error) => log.error({ error: messageOf(error) }, "Waiting runs could not be woken"));
       await clock.sleep(alarm.at - clock.now(), alarm.ring.signal);
     }
+  }
+
+  /** Word of a cancellation may still be on its way, and a run that was erased must leave no step behind. */
+  #record(db: Db, step: journal.StepRow): Promise<void> {
+    return db.atomically(async (tx) => {
+      if (await journal.isActive(tx, step.run)) await journal.recordStep(tx, step);
+      else this.running.get(step.run)?.abort();
+    });
   }
 
   #add(run: RunRow, db: Db): Promise<void> {

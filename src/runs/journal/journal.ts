@@ -1,6 +1,6 @@
 import { and, asc, eq, gte, inArray, lte, min, sql } from "drizzle-orm";
 import type { SelectedFields } from "drizzle-orm/sqlite-core";
-import { arg, args, type Db, prepared } from "../../store/db.ts";
+import { arg, args, changes, type Db, prepared } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
 import { runs, signals, steps } from "../../store/schema/runs.ts";
 
@@ -74,15 +74,17 @@ export const unfinishedChildren = (db: Db, parent: RunRow): Promise<RunRow[]> =>
     .from(runs)
     .where(and(eq(runs.event, parent.origin.event), eq(runs.parent, parent.id), isUnfinished));
 
-/** Undefined if it had ended already. */
-export async function endRun(tx: Db, id: string, ending: Ending, now: number): Promise<RunRow | undefined> {
-  const [run] = await tx
+const end = prepared((db) =>
+  db
     .update(runs)
-    .set({ ...ending, endedAt: now, awaits: null, wakeAt: null })
-    .where(and(eq(runs.id, id), isUnfinished))
-    .returning(runRow);
-  return run;
-}
+    .set({ ...changes(runs, "status", "trouble", "failedAt", "endedAt"), awaits: null, wakeAt: null })
+    .where(and(eq(runs.id, arg("id")), isUnfinished))
+    .returning(runRow),
+);
+
+/** Undefined if it had ended already. */
+export const endRun = (tx: Db, id: string, ending: Ending, now: number): Promise<RunRow | undefined> =>
+  end(tx).get({ id, status: ending.status, trouble: ending.trouble, failedAt: ending.failedAt ?? null, endedAt: now });
 
 /** Undefined unless it had failed. */
 export async function reviveRun(tx: Db, id: string): Promise<RunRow | undefined> {
@@ -98,11 +100,15 @@ export async function reviveRun(tx: Db, id: string): Promise<RunRow | undefined>
   return run;
 }
 
-export async function parkRun(tx: Db, id: string, awaits: string, wakeAt: number): Promise<void> {
-  await tx
+const park = prepared((db) =>
+  db
     .update(runs)
-    .set({ status: "waiting", awaits, wakeAt })
-    .where(and(eq(runs.id, id), eq(runs.status, "active")));
+    .set({ status: "waiting", ...changes(runs, "awaits", "wakeAt") })
+    .where(and(eq(runs.id, arg("id")), eq(runs.status, "active"))),
+);
+
+export async function parkRun(tx: Db, id: string, awaits: string, wakeAt: number): Promise<void> {
+  await park(tx).run({ id, awaits, wakeAt });
 }
 
 const awake = { status: "active", awaits: null, wakeAt: null } as const;
@@ -133,13 +139,17 @@ export async function addSignal(tx: Db, run: string, topic: string, value: unkno
   return woken;
 }
 
-export async function takeSignal(tx: Db, run: string, topic: string): Promise<{ value: unknown } | undefined> {
-  const [oldest] = await tx
+const oldestSignal = prepared((db) =>
+  db
     .select()
     .from(signals)
-    .where(and(eq(signals.run, run), eq(signals.topic, topic)))
+    .where(and(eq(signals.run, arg("run")), eq(signals.topic, arg("topic"))))
     .orderBy(asc(signals.id))
-    .limit(1);
+    .limit(1),
+);
+
+export async function takeSignal(tx: Db, run: string, topic: string): Promise<{ value: unknown } | undefined> {
+  const oldest = await oldestSignal(tx).get({ run, topic });
   if (oldest) await tx.delete(signals).where(eq(signals.id, oldest.id));
   return oldest;
 }

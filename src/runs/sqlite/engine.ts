@@ -66,10 +66,6 @@ export class SqliteEngine extends JournalEngine implements Engine {
     tx.afterCommit(() => this.#enqueue(run, steps));
   }
 
-  protected record(db: Db, step: journal.StepRow): Promise<void> {
-    return journal.recordStep(db, step);
-  }
-
   protected release(run: RunRow): void {
     this.running.get(run.id)?.abort();
     const queue = (run.lane && this.#lanes.get(run.lane)) || [];

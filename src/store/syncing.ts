@@ -1,0 +1,22 @@
+import { type FileHandle, open } from "node:fs/promises";
+import type Sqlite from "better-sqlite3";
+
+/**
+ * Makes what has been committed survive a power cut, by syncing the write-ahead log. That is all that
+ * `synchronous = FULL` adds to a commit, but it would hold up every chat while the disk works.
+ */
+export function syncerOf(sqlite: Sqlite.Database): { sync(): Promise<void>; close(): Promise<void> } {
+  // The log lasts as long as the connection. SQLite keeps no lock on it that closing this handle would drop.
+  let log: Promise<FileHandle> | undefined;
+  return {
+    async sync() {
+      if (sqlite.memory) return;
+      log ??= open(`${sqlite.name}-wal`, "r+").catch((error) => {
+        log = undefined;
+        throw error;
+      });
+      await (await log).datasync();
+    },
+    close: async () => (await log)?.close(),
+  };
+}
