@@ -1,5 +1,6 @@
 import type { Click, Event } from "../core/event.ts";
 import { redactAll } from "../core/redact.ts";
+import { indexMessages } from "../memory/history.ts";
 import { wantEmbeddings } from "../memory/search/embeddings.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { admit } from "../people/access.ts";
@@ -27,10 +28,14 @@ export async function accept(gateway: Gateway, events: Event[]): Promise<void> {
     if (batch.length === 0) return;
     await gateway.db.atomically(
       async (tx) => {
+        const taken = [];
         for (const event of batch.splice(0)) {
+          if (await isRepeat(tx, event)) continue;
           const id = newId();
-          if (!(await isRepeat(tx, event))) await take(gateway, deskAt(gateway, tx, id), id, event);
+          await take(gateway, deskAt(gateway, tx, id), id, event);
+          taken.push(id);
         }
+        await indexMessages(tx, taken);
         await wantEmbeddings(gateway, tx);
       },
       { synced: true },

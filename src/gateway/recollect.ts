@@ -10,7 +10,7 @@ import { redactAll } from "../core/redact.ts";
 import { promptLine } from "../memory/citation.ts";
 import { compactionOf } from "../memory/compactions.ts";
 import { evidenceFor } from "../memory/evidence.ts";
-import { answerId, sourceOf, storeMessage, wasForgotten } from "../memory/history.ts";
+import { answerId, indexMessages, sourceOf, storeMessage, wasForgotten } from "../memory/history.ts";
 import { queryVector } from "../memory/search/embeddings.ts";
 import { currentSession, type SessionStart } from "../memory/sessions.ts";
 import { messageAt, messageById, type Talk, talkBefore } from "../memory/talk.ts";
@@ -164,7 +164,11 @@ async function fetchPast(
   for (const message of past ?? []) {
     const blocked = (await findPerson(db, message.author.id))?.role === "blocked";
     if (blocked || message.post === post || message.time > time || (await wasForgotten(db, message))) continue;
-    await db.atomically((tx) => storeMessage(tx, idAt(message.time), redactAll(redact, message), false, clock.now()));
+    const id = idAt(message.time);
+    await db.atomically(async (tx) => {
+      await storeMessage(tx, id, redactAll(redact, message), false, clock.now());
+      await indexMessages(tx, [id]);
+    });
   }
   return past !== undefined;
 }

@@ -1,10 +1,11 @@
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, type SQL } from "drizzle-orm";
 import type { Message } from "../core/event.ts";
 import type { ChatId, Place, PostId } from "../core/ids.ts";
 import type { Source } from "../core/source.ts";
 import { findPerson } from "../people/directory.ts";
 import { args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
+import { among, list } from "../store/lists.ts";
 import { events } from "../store/schema/events.ts";
 import { tombstones } from "../store/schema/knowledge.ts";
 import { messages } from "../store/schema/memory.ts";
@@ -18,7 +19,7 @@ export const ASIDE = { news: "aside", routine: "aside, routine" };
 
 export const sourceOf = (said: Pick<Said, "id" | "chat">): Source => ({ id: said.id, scope: said.chat });
 
-const insert = prepared((db) =>
+const inserting = (db: Db) =>
   db
     .insert(messages)
     .values(
@@ -39,12 +40,13 @@ const insert = prepared((db) =>
         "storedAt",
       ),
     )
-    .onConflictDoNothing()
-    .returning({ id: messages.id }),
-);
+    .onConflictDoNothing();
+const insertMessage = prepared(inserting);
+const insert = prepared((db) => inserting(db).returning({ id: messages.id }));
 
 const BLANK = { post: null, author: null, forwardedFrom: null, attachments: null, album: null };
 
+/** It cannot be found until `indexMessages` is given its id, in the same transaction. */
 export async function storeMessage(
   db: Db,
   id: string,
@@ -64,7 +66,7 @@ export async function storeMessage(
     time,
   } = message;
   const by = { author: author.id, authorName: author.name };
-  const stored = await insert(db).all({
+  await insertMessage(db).run({
     id,
     chat: chat.id,
     thread,
@@ -79,17 +81,31 @@ export async function storeMessage(
     time,
     storedAt: now,
   });
-  if (stored.length > 0) await index(db, { id, chat: chat.id, text, extract: null, authorName: author.name, time });
 }
 
-/** The bot's own answers are never indexed: recalling them would pass its words off as a source. */
-const index = (
-  db: Db,
-  { id, chat, text, extract, authorName, time }: Pick<Said, "id" | "chat" | "text" | "extract" | "authorName" | "time">,
-): Promise<void> =>
-  indexItems(db, [
-    { id, kind: "message", scope: chat, text: extract ? `${text}\n${extract}` : text, authorName, time },
-  ]);
+const toIndex = prepared((db) => {
+  const { id, chat: scope, text, extract, authorName, time } = getTableColumns(messages);
+  return db.select({ id, scope, text, extract, authorName, time }).from(messages).where(among(id, "ids")).orderBy(id);
+});
+
+/**
+ * Makes messages findable as they now stand, and passes over an id that is no message's. Many at once cost little more
+ * than one. The bot's own answers are never indexed: recalling them would pass its words off as a source.
+ */
+export async function indexMessages(tx: Db, ids: string[]): Promise<void> {
+  const said = await toIndex(tx).all({ ids: list(ids) });
+  await indexItems(
+    tx,
+    said.map(({ id, scope, text, extract, authorName, time }) => ({
+      id,
+      kind: "message",
+      scope,
+      text: extract ? `${text}\n${extract}` : text,
+      authorName,
+      time,
+    })),
+  );
+}
 
 /** An answer sorts straight after its question, however much was said while it was being written. */
 export const answerId = (event: string): string => `${event}+answer`;
@@ -121,7 +137,7 @@ const atPost = (chat: ChatId, post: PostId): SQL | undefined => and(eq(messages.
 
 export async function editMessage(tx: Db, chat: ChatId, post: PostId, text: string): Promise<Said | undefined> {
   const [said] = await tx.update(messages).set({ text, distilled: false }).where(atPost(chat, post)).returning();
-  if (said) await index(tx, said);
+  if (said) await indexMessages(tx, [said.id]);
   return said;
 }
 
@@ -135,8 +151,8 @@ export async function deleteMessage(tx: Db, chat: ChatId, post: PostId): Promise
 
 export const noteExtract = (db: Db, id: string, extract: string): Promise<void> =>
   db.atomically(async (tx) => {
-    for (const said of await tx.update(messages).set({ extract }).where(eq(messages.id, id)).returning())
-      await index(tx, said);
+    await tx.update(messages).set({ extract }).where(eq(messages.id, id));
+    await indexMessages(tx, [id]);
   });
 
 /** Returns the ids of those that exist and had not been marked. */
