@@ -23,14 +23,17 @@ const latest = prepared((db) =>
 export const compactionOf = (db: Db, audience: Audience, session: string): Promise<Compaction | undefined> =>
   latest(db).get({ ...audience, session });
 
-/** In the order in which they were said. */
-export const constraintsOf = (db: Db, audience: Audience, session: string): Promise<Constraint[]> =>
+const inSession = prepared((db) =>
   db
     .select()
     .from(constraints)
-    .where(and(eq(constraints.session, session), heard(constraints.id, constraints.scope)))
-    .orderBy(asc(constraints.message), asc(constraints.id))
-    .all(audience);
+    .where(and(eq(constraints.session, arg("session")), heard(constraints.id, constraints.scope)))
+    .orderBy(asc(constraints.message), asc(constraints.id)),
+);
+
+/** In the order in which they were said. */
+export const constraintsOf = (db: Db, audience: Audience, session: string): Promise<Constraint[]> =>
+  inSession(db).all({ ...audience, session });
 
 export async function addCompaction(tx: Db, draft: Omit<Compaction, "id">, from: Source[], now: number): Promise<void> {
   const id = newId();

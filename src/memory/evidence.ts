@@ -1,11 +1,9 @@
-import { inArray } from "drizzle-orm";
 import { statesSomething } from "../core/small-talk.ts";
 import type { Audience } from "../people/audience.ts";
 import type { Db } from "../store/db.ts";
-import { facts } from "../store/schema/knowledge.ts";
 import { type Case, casesAmong, casesLike, caseText } from "./cases.ts";
 import { edgesAt } from "./edges.ts";
-import { type Fact, factsAmong, factsWhere, statusOf } from "./facts/facts.ts";
+import { type Fact, factsAmong, factsTakenFrom, statusOf } from "./facts/facts.ts";
 import type { Said } from "./history.ts";
 import { recall } from "./search/recall.ts";
 
@@ -92,7 +90,7 @@ export async function evidenceFor(
   const hits = await recall(db, audience, queries, options);
   const alike = options.explicit ? (await casesLike(db, audience, "postmortem", queries.join(" "))).slice(0, 2) : [];
   const said = hits.flatMap((hit) => (hit.kind === "message" ? hit.item.id : []));
-  const distilled = said.length > 0 ? await factsWhere(db, audience, inArray(facts.source, said)) : [];
+  const distilled = await factsTakenFrom(db, audience, said);
 
   const found = new Map<string, Evidence>();
   const add = (evidence: Evidence): unknown => found.has(evidence.id) || found.set(evidence.id, evidence);

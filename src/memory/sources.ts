@@ -1,7 +1,8 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { idsOf } from "../core/lists.ts";
 import type { Source } from "../core/source.ts";
 import { args, type Db, prepared } from "../store/db.ts";
+import { among, list } from "../store/lists.ts";
 import { sources } from "../store/schema/memory.ts";
 
 const insert = prepared((db) =>
@@ -12,13 +13,14 @@ const insert = prepared((db) =>
     .returning({ item: sources.item }),
 );
 
+const scopesOfItems = prepared((db) =>
+  db.select({ id: sources.item, scope: sources.scope }).from(sources).where(among(sources.item, "ids")),
+);
+
 /** Adds to what `item` was made from. It also takes on every scope that those sources had taken on. */
 export async function recordSources(db: Db, item: string, direct: Source[], time: number): Promise<void> {
   if (direct.length === 0) return;
-  const inherited = await db
-    .select({ id: sources.item, scope: sources.scope })
-    .from(sources)
-    .where(inArray(sources.item, idsOf(direct)));
+  const inherited = await scopesOfItems(db).all({ ids: list(idsOf(direct)) });
   const byScope = new Map<string, Set<string>>();
   for (const { id, scope } of [...direct, ...inherited]) byScope.set(scope, (byScope.get(scope) ?? new Set()).add(id));
   for (const [scope, ids] of byScope) {

@@ -268,3 +268,24 @@ describe("the index", () => {
     expect(left()).toEqual([]);
   });
 });
+
+it("finds, unasked, an old message with two words that have each become common since", async () => {
+  const { db, say, found } = await memory();
+  await say("the invoice for the boathouse is paid");
+  const later = Array.from({ length: 1400 }, (_, n) => ({
+    ...{ id: `later ${n}`, chat: "launch", scope: "launch", kind: "message", thread: "", authorName: "Lin" },
+    ...{
+      text: n % 2 ? "another invoice" : "at the boathouse",
+      time: NOW,
+      storedAt: NOW,
+      outside: false,
+      addressed: false,
+    },
+  }));
+  await db.insertAll(
+    messages,
+    later.map(({ scope, kind, ...row }) => ({ ...row, author: "Lin" })),
+  );
+  await indexItems(db, later);
+  expect(await found("boathouse invoice?", UNASKED)).toContain("the invoice for the boathouse is paid");
+});

@@ -2,9 +2,10 @@ import { and, desc, eq, inArray, type SQL } from "drizzle-orm";
 import { SECOND } from "../../core/clock.ts";
 import type { Source } from "../../core/source.ts";
 import { type Audience, heard } from "../../people/audience.ts";
-import type { Db } from "../../store/db.ts";
+import { type Db, prepared } from "../../store/db.ts";
 import { reportHappening } from "../../store/happenings.ts";
 import { newId } from "../../store/id.ts";
+import { among, list } from "../../store/lists.ts";
 import { facts } from "../../store/schema/knowledge.ts";
 import { addEdges, linkedTopics, topicNode } from "../edges.ts";
 import { dropNotices } from "../notices.ts";
@@ -38,6 +39,18 @@ export const factsWhere = (db: Db, audience: Audience, which: SQL | undefined, l
     .orderBy(desc(facts.time), desc(facts.id))
     .limit(limit)
     .all(audience);
+
+const fromSources = prepared((db) =>
+  db
+    .select()
+    .from(facts)
+    .where(and(among(facts.source, "ids"), heard(facts.id, facts.scope)))
+    .orderBy(desc(facts.time), desc(facts.id)),
+);
+
+/** Those that were taken from some messages, newest first. */
+export const factsTakenFrom = async (db: Db, audience: Audience, ids: string[]): Promise<Fact[]> =>
+  ids.length > 0 ? fromSources(db).all({ ...audience, ids: list(ids) }) : [];
 
 export const factsAmong = async (db: Db, audience: Audience, ids: string[]): Promise<Fact[]> =>
   ids.length > 0 ? factsWhere(db, audience, inArray(facts.id, ids)) : [];

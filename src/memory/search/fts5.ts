@@ -38,6 +38,10 @@ async function keysWith(db: Db, shelves: number[], terms: string[], limit: numbe
   return (await holders(db).all({ matches: list(matches), limit })).map(({ keys }) => JSON.parse(keys));
 }
 
+/** To FTS5, tokens that stand side by side must all be there. */
+const keysWithBoth = async (db: Db, shelves: number[], terms: [string, string], limit: number): Promise<number[]> =>
+  (await keysWith(db, shelves, [terms.join(" ")], limit)).flat();
+
 const following = prepared((db) =>
   db
     .select({ key: sql<number>`rowid` })
@@ -54,4 +58,4 @@ async function keysAfter(db: Db, shelf: number, terms: string[], after: number, 
 
 const anyOf = (tokens: string[]): string => tokens.join(" OR ");
 
-export const onSqlite = { addWords, removeWords, keysWith, keysAfter };
+export const onSqlite = { addWords, removeWords, keysWith, keysWithBoth, keysAfter };

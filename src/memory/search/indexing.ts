@@ -37,6 +37,12 @@ const addToShelf = prepared((db) =>
     .where(eq(shelves.key, arg("shelf"))),
 );
 
+const keysWithIds = prepared((db) => db.select({ key: indexed.key }).from(indexed).where(among(indexed.id, "ids")));
+
+/** What the index calls those of some items that it has. */
+export const keysOf = async (db: Db, ids: Iterable<string>): Promise<number[]> =>
+  (await keysWithIds(db).all({ ids: list(ids) })).map(({ key }) => key);
+
 /** Makes items findable. One whose id is indexed already takes the place of the old. */
 export const indexItems = (db: Db, items: Item[]): Promise<void> =>
   db.atomically(async (tx) => {

@@ -41,6 +41,21 @@ async function keysWith(db: Db, shelves: number[], terms: string[], limit: numbe
   return (await holders(db).all({ asked, limit })).map(({ keys }) => keys);
 }
 
+const holdersOfBoth = prepared((db) =>
+  db
+    .select({ key: sql<number>`held.key` })
+    .from(sql`unnest(${arg("ones")}::text[], ${arg("others")}::text[]) pair (one, other)
+      join ${postings} held on held.token = pair.one
+      join ${postings} too on too.token = pair.other and too.key = held.key`)
+    .orderBy(sql`held.key desc`)
+    .limit(arg("limit")),
+);
+
+async function keysWithBoth(db: Db, shelves: number[], terms: [string, string], limit: number): Promise<number[]> {
+  const [ones, others] = terms.map((term) => shelves.map((shelf) => tokensOf(shelf, ` ${term} `)));
+  return (await holdersOfBoth(db).all({ ones, others, limit })).map(({ key }) => key);
+}
+
 const following = prepared((db) =>
   db
     .selectDistinct({ key: sql<number>`key` })
@@ -55,4 +70,4 @@ async function keysAfter(db: Db, shelf: number, terms: string[], after: number, 
   return (await following(db).all({ tokens, after, limit })).map(({ key }) => key);
 }
 
-export const onPostgres = { addWords, removeWords, keysWith, keysAfter };
+export const onPostgres = { addWords, removeWords, keysWith, keysWithBoth, keysAfter };

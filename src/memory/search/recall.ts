@@ -6,6 +6,7 @@ import { facts } from "../../store/schema/knowledge.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { type Temperature, WEIGHTS } from "../temperature.ts";
 import { type Candidate, candidatesAt } from "./candidates.ts";
+import { keysOf } from "./indexing.ts";
 import { type Meaning, meaningOf } from "./meaning.ts";
 import { questionOf } from "./question.ts";
 import { rank } from "./ranking.ts";
@@ -86,8 +87,13 @@ async function search(
   { held, seeds: count, meaning, ...options }: RecallOptions & { held: Shelf[]; seeds: number; meaning?: Meaning },
 ): Promise<[Candidate, number][]> {
   const { now, explicit, except = [] } = options;
-  const question = await weigh(db, held, questionOf(query, now));
-  const seeds = new Set([...seedsOf(question, count + [...except].length, !explicit), ...(meaning?.seeds ?? [])]);
+  const question = await weigh(db, held, questionOf(query, now), explicit);
+  const byWords = seedsOf(question, count + [...except].length, !explicit);
+  const unwanted = byWords.length > count ? await keysOf(db, except) : [];
+  const seeds = new Set([
+    ...byWords.filter((key) => !unwanted.includes(key)).slice(0, count),
+    ...(meaning?.seeds ?? []),
+  ]);
   if (seeds.size === 0) return [];
   const candidates = await candidatesAt(db, audience, [...seeds], { now, except, frozen: explicit });
   const closeness = await meaning?.closenessOf(candidates.map(({ key }) => key));

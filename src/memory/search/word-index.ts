@@ -10,6 +10,8 @@ interface WordIndex {
   removeWords(tx: Db, items: Filed[]): Promise<void>;
   /** For each term, the keys of the last `limit` items on some shelves that hold it, highest first. */
   keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]>;
+  /** The same for the items that hold both of two terms. */
+  keysWithBoth(db: Db, shelves: number[], terms: [string, string], limit: number): Promise<number[]>;
   /** The first `limit` keys above `after` of the items on a shelf that hold any of some terms. */
   keysAfter(db: Db, shelf: number, terms: string[], after: number, limit: number): Promise<number[]>;
 }
