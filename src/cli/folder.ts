@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
@@ -11,6 +11,9 @@ import { databaseIn, type Opening, openSqlite, type Store } from "../store/sqlit
 import { keepFolderPrivate } from "./privacy.ts";
 import type { Settings } from "./settings.ts";
 
+/** Looking for damage takes a second for each 150 MB. In a larger database, the daily backup and `doctor` look. */
+const LARGEST_EXAMINED = 16 * 1024 * 1024;
+
 /** Claims the data folder for the bot, and opens its database. */
 export function openFolder(home: string, clock: Clock, log: Log): Promise<{ store: Store; unlock(): void }> {
   return inFolder(home, async () => {
@@ -20,8 +23,10 @@ export function openFolder(home: string, clock: Clock, log: Log): Promise<{ stor
     );
     try {
       for (const warning of keepFolderPrivate(home)) log.warn({}, warning);
-      if (inspect(databaseIn(home)) === "older") log.info({}, await upgrade(home, clock.now()));
-      return { store: openSqlite(databaseIn(home), { hurried: true }), unlock };
+      const file = databaseIn(home);
+      const hurried = existsSync(file) && statSync(file).size > LARGEST_EXAMINED;
+      if (inspect(file, { hurried }) === "older") log.info({}, await upgrade(home, clock.now()));
+      return { store: openSqlite(file, { hurried: true }), unlock };
     } catch (error) {
       unlock();
       throw error;

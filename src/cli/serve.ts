@@ -1,7 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
 import type { DestinationStream } from "pino";
 import { terminalChannel } from "../channels/terminal/index.ts";
 import { type Channel, speaks } from "../core/channel.ts";
@@ -10,6 +9,7 @@ import type { Env } from "../core/env.ts";
 import { PRIVATE } from "../core/files.ts";
 import { type Bot, startBot } from "./bot.ts";
 import { platformChannels } from "./channels.ts";
+import { saveMemoryWhileIdle } from "./heap.ts";
 import { createLog } from "./log.ts";
 import type { Settings } from "./settings.ts";
 
@@ -48,8 +48,7 @@ export async function serve(settings: Settings, screen = plainScreen(settings)):
     { channels: channels.map((one) => (speaks(one) ? `${one.name} ${one.handle()}` : one.name)), home: settings.home },
     "Samovar is ready",
   );
-  // Otherwise V8 keeps the 30 MB of empty heap that loading grew. Set any earlier, it would slow the loading.
-  setFlagsFromString("--optimize-for-size");
+  saveMemoryWhileIdle();
   const stopping = new AbortController();
   void stopped.then(() => {
     stopping.abort();
