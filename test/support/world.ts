@@ -71,6 +71,14 @@ export async function explore(seed, steps) {
     return { team, person, room: pick([person, ...groupsOf(person).map(({ room }) => room)]), pick };
   }
 
+  /** One that is still stored, and whose author is still where they said it. */
+  const reachableSecret = () =>
+    pick(
+      secrets.filter(
+        ({ scopes, person, room }) => scopes.length > 0 && (room === person || groupOf(room).members.has(person)),
+      ),
+    );
+
   const moves = {
     async plant() {
       const where = somewhere();
@@ -85,11 +93,7 @@ export async function explore(seed, steps) {
       await watch(name, where.room, () => read(where));
     },
     async share() {
-      const secret = pick(
-        secrets.filter(
-          ({ scopes, person, room }) => scopes.length > 0 && (room === person || groupOf(room).members.has(person)),
-        ),
-      );
+      const secret = reachableSecret();
       if (!secret) return;
       const { person, room, marker } = secret;
       const to = pick(["team", ...groupsOf(person).map((group) => group.room.name)]);
@@ -104,11 +108,7 @@ export async function explore(seed, steps) {
       });
     },
     async forget() {
-      const secret = pick(
-        secrets.filter(
-          ({ scopes, person, room }) => scopes.length > 0 && (room === person || groupOf(room).members.has(person)),
-        ),
-      );
+      const secret = reachableSecret();
       if (!secret) return;
       await choose(secret.person, secret.room, `/forget ${secret.marker}`, () => {});
       if (!team.dump().includes(secret.marker)) secret.scopes = [];
