@@ -1,9 +1,7 @@
 import { hash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
-import { like } from "drizzle-orm";
 import type { Db } from "../store/db.ts";
-import { values } from "../store/schema/people.ts";
-import { writeValue } from "../store/values.ts";
+import { valuesUnder, writeValue } from "../store/values.ts";
 import { FOLDERS, type Kind, type LibraryFile } from "./library-files.ts";
 
 /** Under this, and a file's path, is its text as saved from a chat. An empty one hides the file. */
@@ -14,14 +12,7 @@ export const writeSaved = (tx: Db, path: string, text: string | undefined): Prom
   writeValue(tx, SAVED + path, text);
 
 /** By path in the data folder. */
-export async function readSaved(db: Db): Promise<Map<string, string>> {
-  const rows = await db
-    .select()
-    .from(values)
-    .where(like(values.name, `${SAVED}%`))
-    .orderBy(values.name);
-  return new Map(rows.map(({ name, value }) => [name.slice(SAVED.length), value]));
-}
+export const readSaved = (db: Db): Promise<Map<string, string>> => valuesUnder(db, SAVED);
 
 /** The data folder's files, with what was saved in place of those at the same paths. */
 export function withSaved(

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, like, lt } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, lt } from "drizzle-orm";
 import type { Equipped } from "../agents/loop/toolbox.ts";
 import { DAY, MINUTE } from "../core/clock.ts";
 import { idsOf } from "../core/lists.ts";
@@ -16,9 +16,9 @@ import { cases, works } from "../store/schema/knowledge.ts";
 import { failures } from "../store/schema/learning.ts";
 import { messages } from "../store/schema/memory.ts";
 import { evals } from "../store/schema/operating.ts";
-import { chats, values } from "../store/schema/people.ts";
+import { chats } from "../store/schema/people.ts";
 import { runs as runRows } from "../store/schema/runs.ts";
-import { writeValue } from "../store/values.ts";
+import { valuesUnder, writeValue } from "../store/values.ts";
 import { noteForgotten } from "./forgetting-again.ts";
 import { closeSoon } from "./sessions.ts";
 import { expireTraces } from "./traces.ts";
@@ -156,12 +156,9 @@ async function doom(tx: Db, workspaces: string[]): Promise<void> {
 }
 
 async function scrub({ db, workspaces }: Equipped): Promise<void> {
-  for (const { name, value } of await db
-    .select()
-    .from(values)
-    .where(like(values.name, `${DOOMED}%`))) {
-    await workspaces.remove(value);
-    await writeValue(db, name, undefined);
+  for (const id of (await valuesUnder(db, DOOMED)).values()) {
+    await workspaces.remove(id);
+    await writeValue(db, DOOMED + id, undefined);
   }
   await db.scrub();
 }

@@ -1,8 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { SingleBar } from "cli-progress";
 import { systemClock as clock } from "../core/clock.ts";
-import { codeOf } from "../core/errors.ts";
 import { TERMINAL } from "../core/ids.ts";
 import { redactor } from "../core/redact.ts";
 import type { DateHabits } from "../memory/import/dates.ts";
@@ -10,6 +7,7 @@ import { openExport } from "../memory/import/formats.ts";
 import { type Imported, importEntries } from "../memory/import/import.ts";
 import type { BadRecord } from "../memory/import/past.ts";
 import { knownChats } from "../memory/import/rows.ts";
+import { botRunsIn } from "../store/lock.ts";
 import { counted } from "./counted.ts";
 import { openBeside } from "./folder.ts";
 import { offerDistilling } from "./offer.ts";
@@ -73,16 +71,6 @@ export async function importPath(
   } finally {
     found.close();
     await store.close();
-  }
-}
-
-/** Asks after its process, since trying its lock could keep it from starting. */
-function botRunsIn(home: string): boolean {
-  try {
-    const pid = Number(readFileSync(join(home, "samovar.pid"), "utf8"));
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
   }
 }
 

@@ -64,23 +64,17 @@ export async function chatCalled(db: Db, typed: string): Promise<ChatRow> {
 
 /** Embeds queries as the bot would: within its budgets, and charged to the chat. */
 async function embedder(settings: Settings, db: Db, chat: string) {
-  const { openAiModel } = await import("../model/client.ts");
+  const { looseStep, modelBesideBot } = await import("../model/beside.ts");
   const { queryVector } = await import("../memory/search/embeddings.ts");
   const log = (await import("./log.ts")).createLog(settings, process.stderr);
-  const [budget, redact] = [settings.budget, redactor(settings.secrets)];
-  // Only the bot can reach the owners, and it warns them at its own next call.
-  const model = openAiModel(settings.model, { db, clock, budget, redact, alarm: async () => {}, besideBot: true });
+  const model = modelBesideBot(settings.model, {
+    db,
+    clock,
+    budget: settings.budget,
+    redact: redactor(settings.secrets),
+  });
   return (query: string): Promise<Float32Array | undefined> => {
-    const id = newId();
-    const origin = { event: id, chat, person: TERMINAL };
-    const step = {
-      key: id,
-      run: { id, name: "search" },
-      origin,
-      signal: new AbortController().signal,
-      log,
-      trace() {},
-    };
+    const step = { ...looseStep("search", { event: newId(), chat, person: TERMINAL }), log };
     return queryVector({ db, clock, model }, step, query);
   };
 }

@@ -4,12 +4,10 @@ import { SECOND } from "../core/clock.ts";
 import { Failure, type Trouble, troubleOf } from "../core/errors.ts";
 import { TERMINAL } from "../core/ids.ts";
 import { parseJson } from "../core/json.ts";
-import { NO_LOG } from "../core/log.ts";
 import { redactor } from "../core/redact.ts";
 import type { Step } from "../runs/port.ts";
 import { newId } from "../store/id.ts";
-import { openAiModel } from "./client.ts";
-import type { LedgerDeps } from "./ledger.ts";
+import { type Books, looseStep, modelBesideBot } from "./beside.ts";
 import type { Model, Request } from "./port.ts";
 import type { Provider } from "./provider.ts";
 import type { ModelSettings, Target } from "./settings.ts";
@@ -63,8 +61,6 @@ const EMBEDS: Probe = {
   run: (model, step) => model.embed(step, ["Oslo"]),
 };
 
-type Books = Omit<LedgerDeps, "alarm" | "besideBot">;
-
 /** Tries one model with a few small real calls, made and charged as the bot's own are. */
 export async function probe(
   settings: ModelSettings,
@@ -74,11 +70,11 @@ export async function probe(
 ): Promise<Finding[]> {
   // Without the fallback, which would answer for a model that cannot.
   const alone = { ...settings, models: { fast: target, default: target, strong: target }, embedding: target };
-  // Only the bot can reach the owners, and it warns them at its own next call.
-  const model = openAiModel(alone, { ...books, redact: redactor([]), alarm: async () => {}, besideBot: true });
+  const model = modelBesideBot(alone, { ...books, redact: redactor([]) });
 
   async function attempt({ passes, fails, fix, run }: Probe): Promise<Finding> {
-    const step = stepWithin(settings.timeoutMs);
+    const origin = { event: newId(), chat: TERMINAL, person: TERMINAL };
+    const step = { ...looseStep("probe", origin), signal: AbortSignal.timeout(settings.timeoutMs) };
     try {
       await run(model, step);
       return ok(`${target.label} ${passes}.`);
@@ -120,10 +116,4 @@ export function serverFailure({ baseUrl, apiKey }: Provider, trouble: Trouble): 
     `${baseUrl} does not answer: ${trouble.detail}.`,
     "Check the address, and that the server is running.",
   );
-}
-
-function stepWithin(ms: number): Step {
-  const id = newId();
-  const origin = { event: id, chat: TERMINAL, person: TERMINAL };
-  return { key: id, run: { id, name: "probe" }, origin, signal: AbortSignal.timeout(ms), log: NO_LOG, trace() {} };
 }

@@ -1,9 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import { readMigrationFiles } from "drizzle-orm/migrator";
-import { messageOf, SetupError } from "../core/errors.ts";
-import { SHIPPED } from "../core/package.ts";
+import { checkStructure, formatOf, newestFormat, unreadable } from "./format.ts";
+import { databaseIn } from "./sqlite.ts";
 
 export interface Examined {
   /** Beside the format that this release writes. */
@@ -17,15 +15,14 @@ export interface Examined {
 
 /** Reads a data folder's database, if it has one, and changes nothing. Looking for damage reads the whole file. */
 export function examine(home: string, { forDamage = false } = {}): Examined | undefined {
-  const file = join(home, "samovar.db");
+  const file = databaseIn(home);
   if (!existsSync(file)) return undefined;
-  const newest = readMigrationFiles({ migrationsFolder: join(SHIPPED, "drizzle") }).length;
+  const newest = newestFormat();
   let sqlite: Sqlite.Database | undefined;
   try {
     sqlite = new Sqlite(file, { readonly: true });
-    const verdict = forDamage ? String(sqlite.pragma("quick_check(1)", { simple: true })) : "ok";
-    if (verdict !== "ok") throw new Error(verdict.split("\n").at(-1));
-    const format = Number(sqlite.pragma("user_version", { simple: true }));
+    if (forDamage) checkStructure(sqlite, "quick_check");
+    const format = formatOf(sqlite);
     if (format === 0 || format > newest) return { format: format ? "newer" : "older", owners: [], groups: [] };
     return {
       format: format < newest ? "older" : "current",
@@ -35,26 +32,8 @@ export function examine(home: string, { forDamage = false } = {}): Examined | un
         .all(),
     };
   } catch (error) {
-    throw new SetupError(
-      `The database ${file} is corrupt or unreadable (${messageOf(error)}). Load a backup with \`samovar restore FILE\`, or move it away to start afresh.`,
-    );
+    throw unreadable(file, error);
   } finally {
     sqlite?.close();
-  }
-}
-
-/** The id of the process that has claimed a data folder, if one has. The id alone may be that of a dead process. */
-export function holderOf(home: string): string | undefined {
-  const file = join(home, "samovar.lock");
-  if (!existsSync(file)) return undefined;
-  const lock = new Sqlite(file, { readonly: true, timeout: 0 });
-  try {
-    lock.pragma("schema_version");
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY")) throw error;
-    return readFileSync(join(home, "samovar.pid"), "utf8").trim();
-  } finally {
-    lock.close();
   }
 }

@@ -10,7 +10,14 @@ const migrations = (): string[] =>
   readMigrationFiles({ migrationsFolder: join(SHIPPED, "drizzle") }).map(({ sql }) => sql.join("\n"));
 
 /** The format's version is the number of migrations applied. */
-const formatOf = (sqlite: Sqlite.Database): number => Number(sqlite.pragma("user_version", { simple: true }));
+export const formatOf = (sqlite: Sqlite.Database): number => Number(sqlite.pragma("user_version", { simple: true }));
+
+export const newestFormat = (): number => migrations().length;
+
+export const unreadable = (file: string, error: unknown): SetupError =>
+  new SetupError(
+    `The database ${file} is corrupt or unreadable (${messageOf(error)}). Restore it from a backup with samovar restore, or move it away to start afresh.`,
+  );
 
 export function checkStructure(sqlite: Sqlite.Database, how: "quick_check" | "integrity_check"): void {
   const verdict = String(sqlite.pragma(`${how}(1)`, { simple: true }));
@@ -28,7 +35,7 @@ export function inspect(file: string, { hurried = false } = {}): "empty" | "olde
   let sqlite: Sqlite.Database | undefined;
   try {
     sqlite = new Sqlite(file, { readonly: true });
-    const [format, newest] = [formatOf(sqlite), migrations().length];
+    const [format, newest] = [formatOf(sqlite), newestFormat()];
     if (format > newest)
       throw new SetupError(`The database ${file} was written by a newer Samovar. Upgrade to that release or later.`);
     if (!hurried) checkStructure(sqlite, "quick_check");
@@ -37,9 +44,7 @@ export function inspect(file: string, { hurried = false } = {}): "empty" | "olde
     if (error instanceof SetupError) throw error;
     // Even a reader needs room, for the index of the write-ahead log.
     if (isFault(error) && /FULL|SHM|BUSY/.test(error.code)) throw unwritable(file, error);
-    throw new SetupError(
-      `The database ${file} is corrupt or unreadable (${messageOf(error)}). Restore it from a backup with samovar restore, or move it away to start afresh.`,
-    );
+    throw unreadable(file, error);
   } finally {
     sqlite?.close();
   }

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
-import { SetupError } from "../core/errors.ts";
+import { codeOf, SetupError } from "../core/errors.ts";
 import { PRIVATE } from "../core/files.ts";
+
+const lockIn = (folder: string): string => join(folder, "samovar.lock");
+const pidIn = (folder: string): string => join(folder, "samovar.pid");
 
 /**
  * Claims a data folder for this process, and returns the way to release it. The claim is the operating system's
@@ -10,21 +13,46 @@ import { PRIVATE } from "../core/files.ts";
  * to say if another process has it.
  */
 export function lockFolder(folder: string, fix: string): () => void {
-  const lockFile = join(folder, "samovar.lock");
-  const pidFile = join(folder, "samovar.pid");
+  const lockFile = lockIn(folder);
   // Only if it is missing: closing a file drops every lock that the process has on it.
   if (!existsSync(lockFile)) writeFileSync(lockFile, "", { flag: "a", mode: PRIVATE.file });
   const lock = new Sqlite(lockFile, { timeout: 300 });
   try {
     lock.pragma("journal_mode = MEMORY");
     lock.exec("BEGIN EXCLUSIVE");
-    writeFileSync(pidFile, `${process.pid}\n`, { mode: PRIVATE.file });
+    writeFileSync(pidIn(folder), `${process.pid}\n`, { mode: PRIVATE.file });
     return () => lock.close();
   } catch (error) {
     lock.close();
     if (!isBusy(error)) throw error;
-    const pid = readFileSync(pidFile, { encoding: "utf8", flag: "a+" }).trim();
+    const pid = readFileSync(pidIn(folder), { encoding: "utf8", flag: "a+" }).trim();
     throw new SetupError(`Another Samovar (process ${pid}) is already running on ${folder}. ${fix}`);
+  }
+}
+
+/** The id of the process that has claimed a data folder, if one has. The id alone may be that of a dead process. */
+export function holderOf(home: string): string | undefined {
+  const file = lockIn(home);
+  if (!existsSync(file)) return undefined;
+  const lock = new Sqlite(file, { readonly: true, timeout: 0 });
+  try {
+    lock.pragma("schema_version");
+    return undefined;
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+    return readFileSync(pidIn(home), "utf8").trim();
+  } finally {
+    lock.close();
+  }
+}
+
+/** Asks after its process, since trying its lock could keep it from starting. */
+export function botRunsIn(home: string): boolean {
+  try {
+    const pid = Number(readFileSync(pidIn(home), "utf8"));
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
   }
 }
 

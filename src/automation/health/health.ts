@@ -9,6 +9,7 @@ import { leaveNotice } from "../../memory/notices.ts";
 import type { Call, Command } from "../../people/call.ts";
 import { owners } from "../../people/directory.ts";
 import type { Workflow } from "../../runs/port.ts";
+import { rowsIn } from "../../store/counting.ts";
 import { cases, facts, instructions } from "../../store/schema/knowledge.ts";
 import { lessons } from "../../store/schema/learning.ts";
 import { messages, notes, profileEntries, sessionLogs } from "../../store/schema/memory.ts";
@@ -16,7 +17,7 @@ import { readValue, writeValue } from "../../store/values.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Graded } from "./grades.ts";
 import { graded } from "./grades.ts";
-import { AREAS, doubtAt, doubtNow, measure, noteDoubt, rowsIn, WEEK } from "./measures.ts";
+import { AREAS, doubtAt, doubtNow, measure, noteDoubt, WEEK } from "./measures.ts";
 import { alwaysAgreeing, criticsDecline, neverRefused, unusedSkills, unusedTools } from "./signs.ts";
 
 /** Of weeks in a row in which the critics' pass rate fell. */

@@ -1,7 +1,6 @@
 import type { SQL } from "drizzle-orm";
 import {
   and,
-  count,
   countDistinct,
   eq,
   gt,
@@ -16,9 +15,10 @@ import {
   or,
   sql,
 } from "drizzle-orm";
-import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import { DAY, MINUTE } from "../../core/clock.ts";
 import { tokensSpent } from "../../model/spending.ts";
+import { rowsIn } from "../../store/counting.ts";
 import type { Db } from "../../store/db.ts";
 import { idAt } from "../../store/id.ts";
 import { occurrences } from "../../store/schema/automation.ts";
@@ -40,15 +40,6 @@ export interface Rate {
   part: number;
   whole: number;
 }
-
-export const rowsIn = async (db: Db, table: SQLiteTable, ...which: (SQL | undefined)[]): Promise<number> =>
-  (
-    await db
-      .select({ rows: count() })
-      .from(table)
-      .where(and(...which))
-      .get()
-  )?.rows ?? 0;
 
 export const inWeek = (time: SQLiteColumn, end: number): SQL | undefined => and(gt(time, end - WEEK), lte(time, end));
 

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, like } from "drizzle-orm";
+import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Library } from "../../agents/library.ts";
 import type { Services } from "../../agents/services.ts";
 import { skillsFor } from "../../agents/skills/finding.ts";
@@ -8,8 +8,7 @@ import type { Db } from "../../store/db.ts";
 import { works } from "../../store/schema/knowledge.ts";
 import { failures, skillRuns } from "../../store/schema/learning.ts";
 import { modelCalls } from "../../store/schema/model.ts";
-import { values } from "../../store/schema/people.ts";
-import { writeValue } from "../../store/values.ts";
+import { valuesUnder, writeValue } from "../../store/values.ts";
 import { rejectionRates } from "../../tools/approvals/records.ts";
 import type { ToolHook } from "../../tools/hooks.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -31,11 +30,8 @@ export const toolUseHook = ({ db }: Services): ToolHook => ({
 });
 
 export async function unusedTools(db: Db, tools: Tool[]): Promise<string[]> {
-  const used = await db
-    .select()
-    .from(values)
-    .where(like(values.name, `${USED}%`));
-  return tools.map(({ name }) => name).filter((tool) => !used.some(({ name }) => name === USED + tool));
+  const used = await valuesUnder(db, USED);
+  return tools.map(({ name }) => name).filter((name) => !used.has(name));
 }
 
 export async function unusedSkills(db: Db, skills: Skill[]): Promise<string[]> {

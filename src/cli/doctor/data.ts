@@ -2,7 +2,8 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs
 import { dirname } from "node:path";
 import { MIB } from "../../core/bytes.ts";
 import { type Finding, failure, note, ok, warning } from "../../core/checkup.ts";
-import { type Examined, holderOf } from "../../store/examine.ts";
+import type { Examined } from "../../store/examine.ts";
+import { holderOf } from "../../store/lock.ts";
 import { counted } from "../counted.ts";
 
 const LEAST_FREE = 200 * MIB;

@@ -1,9 +1,8 @@
-import { join } from "node:path";
 import { type Finding, warning } from "../../core/checkup.ts";
 import { systemClock as clock } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import { probe } from "../../model/probe.ts";
-import { openSqlite, type Store } from "../../store/sqlite.ts";
+import { databaseIn, openSqlite, type Store } from "../../store/sqlite.ts";
 import { examineEither, openBeside } from "../folder.ts";
 import type { Settings } from "../settings.ts";
 import { inScratch } from "./scratch.ts";
@@ -27,7 +26,7 @@ export async function checkModels(settings: Settings): Promise<Finding[]> {
     }
   }
   // The bot's budgets hold for these calls too, but a database is never made, migrated or mended for them.
-  const inFolder = (folder: string) => chargedTo(openSqlite(join(folder, "samovar.db"), { hurried: true }));
+  const inFolder = (folder: string) => chargedTo(openSqlite(databaseIn(folder), { hurried: true }));
   if (!(await hasLedger(settings))) return inScratch(inFolder);
   return databaseUrl ? chargedTo(await openBeside(settings)) : inFolder(home);
 }

@@ -3,17 +3,12 @@ import { TERMINAL } from "../../core/ids.ts";
 import { plainOf } from "../../core/markdown/write.ts";
 import type { Origin } from "../../core/origin.ts";
 import { wordsIn } from "../../core/words/index.ts";
+import { looseStep, modelBesideBot } from "../../model/beside.ts";
 import type { Answered, AnyRequest } from "../../model/calls.ts";
-import { openAiModel } from "../../model/client.ts";
 import { targetNamed } from "../../model/settings.ts";
-import type { Step } from "../../runs/port.ts";
 import { newId } from "../../store/id.ts";
 import type { Beside } from "../runs/beside.ts";
 import { attemptsFor, type Spent, spentOn } from "../runs/spending.ts";
-import { SILENT } from "./sealed.ts";
-
-/** Whoever is at the command line pays, and not the people whose run it was. */
-const PAYER = TERMINAL;
 
 /** Some calls whose cost is wanted as one sum. Together they have one run's budget. */
 export interface Tab {
@@ -37,17 +32,15 @@ export function liveModel(
       throw new SetupError(`No provider is set up for "${label}". Name one from samovar.yaml, as in local::qwen3:8b.`);
     }
   }
-  // Only the bot can reach the owners, and it warns them at its own next call.
-  const deps = { db, clock, redact, budget: settings.budget, alarm: async () => {}, besideBot: true };
-  const model = openAiModel(settings.model, deps);
+  const model = modelBesideBot(settings.model, { db, clock, redact, budget: settings.budget });
 
   return () => {
     const event = newId();
     return {
       async ask(request, like) {
-        const origin = { event, chat: PAYER, person: PAYER, background: like?.background, tier: like?.tier };
-        const signal = new AbortController().signal;
-        const step: Step = { key: newId(), run: { id: event, name }, origin, signal, log: SILENT, trace() {} };
+        // Whoever is at the command line pays, and not the people whose run it was.
+        const origin = { event, chat: TERMINAL, person: TERMINAL, background: like?.background, tier: like?.tier };
+        const step = looseStep(name, origin);
         try {
           return "schema" in request
             ? { value: await model.structured(step, request) }

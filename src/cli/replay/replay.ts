@@ -1,5 +1,6 @@
 import { systemClock } from "../../core/clock.ts";
 import { Failure, type Trouble, troubleOf } from "../../core/errors.ts";
+import { NO_LOG } from "../../core/log.ts";
 import { type AnyRequest, type Call, hasImages } from "../../model/calls.ts";
 import { throughJson } from "../../runs/journal/execution.ts";
 import { LASTING, type Step, type StepOptions } from "../../runs/port.ts";
@@ -7,7 +8,7 @@ import { type Departure, outputOf, rerun } from "../../runs/replay/rerun.ts";
 import type { Beside } from "../runs/beside.ts";
 import type { Recording } from "../runs/ids.ts";
 import type { Script } from "./script.ts";
-import { type Doubles, SILENT, sealedBot } from "./sealed.ts";
+import { type Doubles, sealedBot } from "./sealed.ts";
 
 type StepRecord = Recording["steps"][number];
 
@@ -121,7 +122,7 @@ function stepOf({ id, name, origin }: Recording, { position, notes }: StepRecord
     run: { id, name },
     origin,
     signal: new AbortController().signal,
-    log: SILENT,
+    log: NO_LOG,
     trace() {},
     async note<T>(wanted: string, read: () => Promise<T>): Promise<T> {
       const at = unread.findIndex((note) => note.name === wanted);

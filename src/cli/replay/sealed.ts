@@ -3,7 +3,7 @@ import { LAST_GOOD, type Library, loadLibrary, type Skill } from "../../agents/l
 import { SAVED } from "../../agents/library-saved.ts";
 import { skillsFor } from "../../agents/skills/finding.ts";
 import type { Clock } from "../../core/clock.ts";
-import type { Log } from "../../core/log.ts";
+import { NO_LOG } from "../../core/log.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import { openAiModel } from "../../model/client.ts";
 import type { Model } from "../../model/port.ts";
@@ -18,8 +18,6 @@ import type { Beside } from "../runs/beside.ts";
 import { wire } from "../wiring.ts";
 import { SKILL_WORKFLOWS, workflowsOf } from "../workflows.ts";
 import type { Script } from "./script.ts";
-
-export const SILENT: Log = { debug() {}, info() {}, warn() {}, error() {}, child: () => SILENT };
 
 /** What stands in for the parts of the bot that a replay watches. */
 export interface Doubles extends Pick<Model, "chat" | "structured">, Pick<Runs, "start"> {
@@ -62,7 +60,7 @@ export async function sealedBot(
   );
 
   const peers = settings.databaseUrl ? { tell: ignore } : undefined;
-  const files = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log: SILENT, peers });
+  const files = await loadLibrary(settings.home, SKILL_WORKFLOWS, { db, clock, log: NO_LOG, peers });
   const library = { ...files, skills: await skillsOf(beside, files, script, skill), save: refuse, refresh: ignore };
   const real = openAiModel(settings.model, { db, clock, redact, budget: settings.budget, alarm: ignore });
   const hadModel = [script.first, ...script.others].some(({ steps }) => steps.some(({ calls }) => calls.length > 0));
@@ -76,7 +74,7 @@ export async function sealedBot(
     unfinished: refuse,
     eventsThatSaw: refuse,
   };
-  const world = { db, clock, redact, log: SILENT, channels: new Map() };
+  const world = { db, clock, redact, log: NO_LOG, channels: new Map() };
   const voices = new Voices(world.channels, settings.defaults);
 
   const wired = wire(

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { intro, log, outro } from "@clack/prompts";
 import { messageOf, SetupError } from "../../core/errors.ts";
-import { holderOf } from "../../store/examine.ts";
+import { holderOf } from "../../store/lock.ts";
 import { generalPart } from "../doctor/parts.ts";
 import type { Hide } from "../program/shared.ts";
 import { agree } from "./ask.ts";

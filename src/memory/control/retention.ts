@@ -1,4 +1,4 @@
-import { and, count, eq, lt } from "drizzle-orm";
+import { eq, lt } from "drizzle-orm";
 import { z } from "zod";
 import { DAY } from "../../core/clock.ts";
 import { md, paragraphs } from "../../core/markdown/write.ts";
@@ -8,6 +8,7 @@ import type { Action, Call, Command } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { isAdmin, updateChat } from "../../people/directory.ts";
 import type { Runs } from "../../runs/port.ts";
+import { rowsIn } from "../../store/counting.ts";
 import { messages } from "../../store/schema/memory.ts";
 
 const LONGEST = 36_500;
@@ -44,14 +45,10 @@ export function retention(runs: Runs): { command: Command; action: Action } {
         /^(\d{1,5})\s*(?:(d|w|y|m(?=onth)|天|周|年|个(?=月))(?:ays?|eeks?|ears?|onths?|月)?)?$/.exec(fold(args)) ?? [];
       const days = Number(number) * (UNITS[unit] ?? 1);
       if (!(days > 0 && days <= LONGEST)) return words.control.retentionUsage;
-      const doomed = await tx
-        .select({ count: count() })
-        .from(messages)
-        .where(and(eq(messages.chat, chat.id), lt(messages.time, now - days * DAY)))
-        .get();
-      if (!doomed?.count) return keepFor(call, days);
+      const doomed = await rowsIn(tx, messages, eq(messages.chat, chat.id), lt(messages.time, now - days * DAY));
+      if (doomed === 0) return keepFor(call, days);
       return {
-        ...words.control.wouldDelete(doomed.count),
+        ...words.control.wouldDelete(doomed),
         buttons: [[confirm.button(words.control.delete, days), confirm.button(words.control.keep, null)]],
       };
     },

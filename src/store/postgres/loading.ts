@@ -1,15 +1,13 @@
 import Sqlite from "better-sqlite3";
-import { count, getTableColumns, getTableName } from "drizzle-orm";
+import { getTableColumns, getTableName } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { SetupError } from "../../core/errors.ts";
+import { rowsIn } from "../counting.ts";
 import type { Db } from "../db.ts";
 import { TABLES } from "../tables.ts";
 
 const BATCH = { rows: 2000, characters: 4_000_000 };
-
-const rowsIn = async (db: Db, table: SQLiteTable): Promise<number> =>
-  (await db.select({ rows: count() }).from(table).get())?.rows ?? 0;
 
 /** The names of the tables that hold anything. */
 export async function tablesInUse(db: Db): Promise<string[]> {

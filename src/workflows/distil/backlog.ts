@@ -1,8 +1,9 @@
-import { and, count, eq, isNotNull, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, type SQL } from "drizzle-orm";
 import { BATCH } from "../../agents/extraction.ts";
 import { estimateTokens } from "../../core/text.ts";
 import type { Model } from "../../model/port.ts";
 import type { ChatRow } from "../../people/directory.ts";
+import { rowsIn } from "../../store/counting.ts";
 import type { Db } from "../../store/db.ts";
 import { messages } from "../../store/schema/memory.ts";
 
@@ -31,7 +32,7 @@ export async function backlogOf(db: Db, model: Pick<Model, "price">, chats: Chat
   const total = { messages: 0, calls: 0, talk: 0 };
   for (const chat of chats.filter(({ learnsFrom }) => learnsFrom !== "nothing")) {
     const sample = await db.select({ text: messages.text }).from(messages).where(unread(chat)).limit(100);
-    const [{ all = 0 } = {}] = await db.select({ all: count() }).from(messages).where(unread(chat));
+    const all = await rowsIn(db, messages, unread(chat));
     const talk = (all * sample.reduce((sum, { text }) => sum + estimateTokens(text) + 12, 0)) / (sample.length || 1);
     total.messages += all;
     total.talk += talk;
