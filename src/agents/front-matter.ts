@@ -3,6 +3,9 @@ import { isRecord } from "../core/json.ts";
 import { fold } from "../core/text.ts";
 import { parseTyped } from "../core/yaml.ts";
 
+/** The parser takes quadratic time on keys and brackets, and every chat waits while a file loads. */
+const LONGEST_FRONT_MATTER = 16_000;
+
 export interface Problem {
   line: number;
   message: string;
@@ -45,6 +48,13 @@ export function takeApart(whole: string): MarkdownFile {
         .join("\n")
         .replaceAll("\u00a0", " ")
     : "";
+  if (yaml.length > LONGEST_FRONT_MATTER)
+    throw new FileError([
+      {
+        line: first + 1,
+        message: `The front matter is longer than ${LONGEST_FRONT_MATTER} characters. Move some of it below the second ---.`,
+      },
+    ]);
   const { value, slip, lineOf, cutShort = [] } = parseTyped(yaml);
   if (slip) throw new FileError([{ line: first + 1 + slip.line, message: `This is not valid YAML: ${slip.message}.` }]);
   if (value !== null && !isRecord(value))

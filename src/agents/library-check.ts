@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { SHIPPED } from "../core/package.ts";
 import { fold } from "../core/text.ts";
+import { BUILT_IN_TOOLS } from "../tools/built-in.ts";
 import type { Kind, Loaded } from "./library-files.ts";
 import { fileReader, filesUnder, hasSkillFile, skillFileIn, skillFilesIn } from "./library-files.ts";
 import { isRubricFile } from "./skills/resources.ts";
@@ -58,6 +59,12 @@ function* deadEnds(reading: Loaded, skills: string[]): Iterable<[string, string]
     const paths = new Set([...[...body.matchAll(LINKED)].map(([, path = ""]) => path), ...rubric.filter(isRubricFile)]);
     for (const path of paths)
       if (!existsSync(join(folder, path))) yield [path, `There is no file ${path} in its folder.`];
+  }
+  const tools = reading.kind === "skill" || reading.kind === "specialist" ? (reading.item.tools ?? []) : [];
+  for (const tool of tools) {
+    const mayBeMcp = reading.kind === "skill" && tool.includes("__");
+    if (!mayBeMcp && !BUILT_IN_TOOLS.includes(tool))
+      yield [tool, `There is no tool ${tool}. The built-in ones are ${BUILT_IN_TOOLS.join(", ")}.`];
   }
   const named =
     reading.kind === "rule" ? [reading.item.skill] : reading.kind === "specialist" ? reading.item.skills : [];

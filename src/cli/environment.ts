@@ -1,12 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse as parseEnv } from "dotenv";
 import type { Env } from "../core/env.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 
+const LARGEST_FILE = 256 * 1024;
 const NAMES_A_SETTING = /^\s*(?:export\s+|set\s+|\$env:)?((?:SAMOVAR|OPENAI|TELEGRAM|SLACK)_\w+|DATABASE_URL\b)/i;
 
 export function readText(file: string): string {
+  if (existsSync(file) && statSync(file).size > LARGEST_FILE)
+    throw new SetupError(`${file} is larger than ${LARGEST_FILE / 1024} KiB. Check that it holds only settings.`);
   try {
     return existsSync(file) ? new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)) : "";
   } catch (error) {

@@ -3,6 +3,8 @@ import { MIB } from "./bytes.ts";
 const LARGEST_ANSWER = 10 * MIB;
 const BLANK_LINES = ["\n\n", "\r\n\r\n"];
 
+export class AnswerTooLarge extends Error {}
+
 /**
  * For an SDK that would hold all that a server sends. The body fails once it is too large. An event stream may go on
  * for ever, so there the limit is on each event.
@@ -16,7 +18,7 @@ export async function boundedFetch(url: string | URL | Request, init?: RequestIn
     transform(chunk, onward) {
       const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
       held = isStream && BLANK_LINES.some((blank) => bytes.includes(blank)) ? 0 : held + chunk.length;
-      if (held > LARGEST_ANSWER) throw new Error(`it is larger than ${LARGEST_ANSWER / MIB} MB`);
+      if (held > LARGEST_ANSWER) throw new AnswerTooLarge(`the answer is larger than ${LARGEST_ANSWER / MIB} MB`);
       onward.enqueue(chunk);
     },
   });

@@ -1,6 +1,6 @@
 import type { ParsedResult } from "chrono-node";
 import { DAY, HOUR, MINUTE } from "./clock.ts";
-import { instantAt, wallAt } from "./time.ts";
+import { instantAt, isOnCalendar, wallAt } from "./time.ts";
 
 const USUAL_HOUR = 9;
 /** Nobody can tell which "at 5" is meant. "At 9" and "at 11" are taken for the working day. */
@@ -21,11 +21,13 @@ export async function findMoment(text: string, now: number, zone: string): Promi
   const reference = { instant: new Date(wallAt(now, zone)), timezone: 0 };
   const parsers = /\p{Script=Han}/u.test(text) ? [zh, en] : [en];
   const parse = (some: string): ParsedResult[] =>
-    parsers.flatMap((parser) => parser.parse(some, reference, { forwardDate: true }));
-  // The parser takes the "get" of "at 3pm get milk" for Georgia's time. Only capitals name a zone.
+    parsers
+      .flatMap((parser) => parser.parse(some, reference, { forwardDate: true }))
+      .filter((result) => isOnCalendar(result.date().getTime()));
   const results = parse(text).map((result) => {
-    const word = result.start.isCertain("timezoneOffset") && /[\s,]+\p{L}?\p{Ll}{1,3}$/u.exec(result.text);
-    const shorter = word && parse(text.slice(0, result.index + word.index)).find(({ index }) => index === result.index);
+    const taken = takenFromTask(result, text);
+    const shorter =
+      taken && parse(text.slice(0, result.index + taken.index)).find(({ index }) => index === result.index);
     return shorter && !shorter.start.isCertain("timezoneOffset") ? shorter : result;
   });
   const opens = ({ index }: ParsedResult): boolean => /^(on|at|by|在)?\s*$/i.test(text.slice(0, index));
@@ -35,6 +37,15 @@ export async function findMoment(text: string, now: number, zone: string): Promi
   const before = text.slice(0, result.index).replace(/(\b(on|at|by)|在)\s*$/i, "");
   const rest = `${before.trim()} ${text.slice(result.index + result.text.length).trim()}`.trim();
   return { result, rest, opens: opens(result), closes: closes(result) };
+}
+
+/**
+ * The parser takes the "get" of "at 3pm get milk" for Georgia's time, though only capitals name a zone, and the "a" of
+ * "3点 api" for the morning.
+ */
+function takenFromTask({ start, index, text: own }: ParsedResult, text: string): RegExpExecArray | null {
+  if (start.isCertain("timezoneOffset")) return /(?<![\s,])[\s,]+\p{L}?\p{Ll}{1,3}$/u.exec(own);
+  return /^[a-z]/i.test(text.slice(index + own.length)) ? /(?<![a-z])[ap]m?$/i.exec(own) : null;
 }
 
 const isRelative = ({ text }: ParsedResult, tags: Set<string>): boolean =>
@@ -64,14 +75,17 @@ export function instantsOf({ result }: Found, now: number, zone: string): number
 
   const today = wallNow - (wallNow % DAY);
   // "In two months" is certain only of its month.
-  const isDated = (["day", "month", "year"] as const).some((part) => start.isCertain(part));
+  const hasDate = (["day", "month", "year"] as const).some((part) => start.isCertain(part));
+  // Once its hour has gone by, the parser takes "this afternoon" for tomorrow's.
+  const isToday = !hasDate && /\bthis (morning|afternoon|evening)\b/i.test(text);
+  const isDated = hasDate || isToday;
   const hasDay = isDated || start.isCertain("weekday");
   const minutes =
     start.isCertain("hour") || result.tags().has("result/relativeDate") ? (start.get("minute") ?? 0) * MINUTE : 0;
   // At three in the afternoon, "at 9" may well be tonight.
   const tonightIsNearer = !hasDay && wall - today >= DAY && wall - DAY + 12 * HOUR > wallNow;
   const times = hoursOf(result, tonightIsNearer).map((hour) => hour * HOUR + minutes);
-  const days = hasDay ? daysOf(text, wall - (wall % DAY), today) : [today];
+  const days = hasDay && !isToday ? daysOf(text, wall - (wall % DAY), today) : [today];
   const walls = days.flatMap((day) =>
     times.map((time) => (day + time > wallNow || isDated ? day + time : day + time + (hasDay ? 7 : 1) * DAY)),
   );

@@ -23,7 +23,9 @@ export type Redact = (text: string) => string;
 export function redactor(secrets: string[]): Redact {
   const forms = secrets
     .filter((secret) => secret.length >= SHORTEST_SECRET)
-    .flatMap((secret) => [secret, encodeURIComponent(secret)]);
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    // One may begin with another, and its end would be left.
+    .sort((one, other) => other.length - one.length);
   return (text) =>
     forms.reduce((sofar, secret) => sofar.replaceAll(secret, REDACTED), text).replaceAll(CREDENTIAL, REDACTED);
 }

@@ -93,3 +93,6 @@ export function durationOf(typed: string): number | undefined {
 /** `90m`, `8h` or `3d`. */
 export const durationText = (ms: number): string =>
   ms % DAY === 0 ? `${ms / DAY}d` : ms % HOUR === 0 ? `${ms / HOUR}h` : `${Math.round(ms / MINUTE)}m`;
+
+/** A slip of the finger can name a year that does not have four digits, which no `stamp` can be read back from. */
+export const isOnCalendar = (time: number): boolean => time >= 0 && time < Date.UTC(9000, 0);

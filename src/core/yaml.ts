@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
 import { fold } from "./text.ts";
 
 export interface Parsed {
@@ -11,8 +11,12 @@ export interface Parsed {
   lineOf(path: PropertyKey[]): number;
 }
 
+const DEEPEST = 100;
+
 /** A key with a value on its line. In a list, `- telegram:42` is no key. */
-const FIELD = /^(?:( *)([\w-]+) *(?::(?!\/\/)|：)|( *- +)([\w-]+): ) *(\S.*)$/;
+const FIELD = /^(?:( *)([\w-]+) *(?::(?!\/\/)|：)|( *- +)([\w-]+): ) *(\S.*)$/s;
+/** An item of a list that is text, and whose further lines may look like keys. */
+const TEXT_ITEM = /^( *)- +(?![#&!?]|- |[\w-]+:(?:\s|$))\S/;
 /** Not prose: a block, a remark, an anchor or alias, or a bracket or quote that never closes. */
 const MEANT_AS_YAML = /^(?:[|>][+\d-]*(?:\s|$)|#(?:\s|$)|[&*][\w-]+(?:\s|$)|(?:\[[^\]]*|\{[^}]*|"[^"]*|'[^']*)$)/;
 
@@ -27,20 +31,30 @@ export function parseTyped(text: string): Parsed {
   const asTyped = parsed(lines.join("\n"));
   if (!asTyped.slip && !/: +#\S|^ *[\w-]+(:\S|：)/m.test(text)) return asTyped;
 
+  /** Where what begins on a line ends, if it takes in all that is indented further than `indent`. */
+  function endOf(at: number, indent: string): number {
+    let end = at + 1;
+    while (end < lines.length && !lines[end]?.slice(0, indent.length + 1).trim()) end++;
+    return end;
+  }
+
   for (let at = 0; at < lines.length; at++) {
+    const itemIndent = TEXT_ITEM.exec(lines[at] ?? "")?.[1];
+    if (itemIndent !== undefined) {
+      at = endOf(at, itemIndent) - 1;
+      continue;
+    }
     const [, spaces, plainKey, dash, itemKey, value] = FIELD.exec(lines[at] ?? "") ?? [];
     if (!value) continue;
     const [indent, key] = [spaces ?? dash ?? "", plainKey ?? itemKey];
-    let end = at + 1;
-    while (end < lines.length && !/^\S/.test(lines[end]?.slice(0, indent.length + 1).trimStart() ?? "")) end++;
+    const end = endOf(at, indent);
     const more = lines.slice(at + 1, end);
     const whole = [value, ...more]
       .map((line) => line.trim())
       .filter(Boolean)
       .join(" ");
     const isProse =
-      !MEANT_AS_YAML.test(whole) &&
-      (/^[#*]/.test(value) || parseDocument([`key: ${value}`, ...more].join("\n")).errors.length > 0);
+      !MEANT_AS_YAML.test(whole) && (/^[#*]/.test(value) || !isYaml([`key: ${value}`, ...more].join("\n")));
     lines[at] = `${indent}${key}: ${isProse ? JSON.stringify(whole) : value}`;
     if (isProse) lines.fill("", at + 1, end);
     if (!/^[#&]/.test(value)) at = end - 1;
@@ -48,7 +62,23 @@ export function parseTyped(text: string): Parsed {
   return parsed(lines.join("\n"));
 }
 
+/** The line on which it is. Building such a document overflows the stack, and that can abort the whole process. */
+function tooDeepAt(text: string): number | undefined {
+  let line = 0;
+  const parser = new Parser(() => line++);
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > DEEPEST) return line + 1;
+  }
+  return undefined;
+}
+
+const isYaml = (text: string): boolean =>
+  !tooDeepAt(text) && parseDocument(text, { prettyErrors: false }).errors.length === 0;
+
 function parsed(text: string): Parsed {
+  const line = tooDeepAt(text);
+  if (line) return { lineOf: () => line, slip: { line, message: `It is nested more than ${DEEPEST} deep` } };
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false, logLevel: "error" });
   const lineAt = (offset: number): number => lineCounter.linePos(Math.min(offset, text.trimEnd().length)).line;

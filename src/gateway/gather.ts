@@ -1,3 +1,4 @@
+import { MIB } from "../core/bytes.ts";
 import { MOST_ATTACHMENTS, readAttachment } from "../agents/attachments.ts";
 import type { Services } from "../agents/services.ts";
 import { MINUTE, SECOND } from "../core/clock.ts";
@@ -12,6 +13,8 @@ import { idAt } from "../store/id.ts";
 
 /** An album's items arrive one by one, with nothing to mark the last. */
 const ALBUM_SETTLES_IN = SECOND;
+/** Images go to the model in one request, which is held whole, several times over. */
+const MOST_IMAGE_BYTES = 30 * MIB;
 const MOST_FILE_TOKENS = 12_000;
 
 /** A message together with everything that came with it. */
@@ -47,7 +50,7 @@ export async function gather(services: Services, run: Run, message: Message, kee
   if (attachments.length === 0) return gathered;
 
   const { words } = await voices.scene(db, run.origin);
-  const wanted = attachments.slice(0, MOST_ATTACHMENTS);
+  const wanted = withinLimits(attachments);
   const tokens = Math.min(MOST_FILE_TOKENS, model.contextTokens("default") / 3) / wanted.length;
   const readings = await run.parallel("read", wanted, (attachment, step) =>
     readAttachment(services, step, attachment, tokens, words),
@@ -65,7 +68,7 @@ export async function gather(services: Services, run: Run, message: Message, kee
       gathered.text = `${gathered.text}\n${reading.text}`.trim();
     else gathered.files.push(outside(reading.as === "speech" ? "voice note" : `file ${reading.name}`, reading.text));
   }
-  if (attachments.length > wanted.length) gathered.remarks.push(words.turn.unread.tooMany(MOST_ATTACHMENTS));
+  if (attachments.length > wanted.length) gathered.remarks.push(words.turn.unread.tooMany(wanted.length));
   if (extracts.length > 0)
     await run.step("keep what was read", () => noteExtract(db, run.origin.event, extracts.join("\n\n")));
   return { ...gathered, remarks: [...new Map(gathered.remarks.map((remark) => [remark.markdown, remark])).values()] };
@@ -78,4 +81,13 @@ export async function gather(services: Services, run: Run, message: Message, kee
       ? items.map(({ text, attachments }) => ({ text, attachments: attachments ?? [] }))
       : [message];
   }
+}
+
+/** As many of the first as one turn takes. The very first is always among them, if only to be refused by name. */
+function withinLimits(attachments: Attachment[]): Attachment[] {
+  let imageBytes = 0;
+  return attachments.slice(0, MOST_ATTACHMENTS).filter(({ kind, bytes = 0 }, index) => {
+    if (kind === "image") imageBytes += bytes;
+    return index === 0 || imageBytes <= MOST_IMAGE_BYTES;
+  });
 }

@@ -9,6 +9,8 @@ import { type Note, notesFor, noteVersions, reinstateNote, retireNote, writeNote
 
 const LONGEST_NOTE = 8000;
 const LONGEST_TOPIC = 60;
+/** For one chat. Every question is compared with all of them. */
+const MOST_NOTES = 500;
 const MOST_VERSIONS = 10;
 const VERBS = new Map([
   ["show", "show"],
@@ -47,13 +49,17 @@ export const noteCommand: Command = {
     if (verb === "restore") return restore(call, typed, all);
     if (verb === "delete") return remove(call, typed, about(typed));
 
-    const [first = "", ...others] = typed.split(/(?<=^\S+)\s+/);
-    const unlabelled = verb && verb !== "show" ? { label: first, value: others.join(" ") } : undefined;
+    const [, first = "", others = ""] = /^(\S*)\s*(.*)$/s.exec(typed) ?? [];
+    const unlabelled = verb && verb !== "show" ? { label: first, value: others } : undefined;
     const edit = verb === "show" ? undefined : (labelled(typed) ?? unlabelled);
     if (!edit) return show(call, typed, about(typed));
+    if (edit.value && about(edit.label).length === 0 && isFull(call, all)) return memory.tooManyNotes(MOST_NOTES);
     return edit.value ? write(call, edit.label, edit.value, about(edit.label), verb === "add") : memory.noteUsage;
   },
 };
+
+const isFull = ({ chat }: Call, all: Note[]): boolean =>
+  all.filter(({ scope, author }) => scope === chat.id && author !== null).length >= MOST_NOTES;
 
 async function show({ tx, chat, words, timeZone }: Call, topic: string, found: Note[]): Promise<Answer> {
   if (found.length === 0) return words.memory.noSuchNote(topic);

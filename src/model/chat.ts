@@ -8,7 +8,7 @@ import { instructed } from "./wire.ts";
 const NO_TOOL_TEXT =
   "Never write a tool call as text: nobody will run it. Call one of your tools properly, or answer in plain words.";
 /** What may turn out to be the start of a tag or of a call. */
-const UNFINISHED_MARK = /(<[^\s<>]{0,30}|\[[A-Z_]*\s*|`+)$/;
+const UNFINISHED_MARK = /(<[^\s<>]{0,30}|\[[A-Z_]*\s*|(?<!`)`+)$/;
 
 /** An answer that is empty, or a tool call written as text, gets one more try. */
 export async function chat(ask: Ask, request: ChatRequest): Promise<Completion> {

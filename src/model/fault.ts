@@ -1,3 +1,4 @@
+import { AnswerTooLarge } from "../core/bounded-fetch.ts";
 import { APIConnectionError, APIError } from "openai";
 import { SECOND } from "../core/clock.ts";
 import { codeOf, messageOf, type Trouble } from "../core/errors.ts";
@@ -41,6 +42,7 @@ export class Fault extends Error {
 
 /** Whatever the SDK threw. A broken connection is a plain TypeError, and a garbled chunk a SyntaxError. */
 export function faultOf(error: unknown): Fault {
+  if (error instanceof AnswerTooLarge) return new Fault(error.message, 400);
   if (error instanceof APIConnectionError) return new Fault(`no connection (${rootCause(error)})`);
   if (error instanceof APIError) {
     // An error inside a stream comes after status 200, with its own status as its code.

@@ -11,6 +11,9 @@ const PARTS = new RegExp(
 );
 /** Gives a call away even if the rest of it is cut off or malformed. */
 const CALL_OPENING = /^[[\s]*\{\s*"(?:name|tool)"\s*:\s*"([\w.-]+)"\s*,\s*"(?:arguments|parameters|args)"\s*:\s*\{/;
+/** Each is searched to the end of the text for its closing bracket. */
+const MOST_UNCLOSED = 20;
+
 const NAME_KEYS = ["name", "tool", "tool_name", "function", "action"];
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input", "action_input"];
 
@@ -26,7 +29,7 @@ interface ToolText {
  * for, it counts only if it names a tool in `offered`.
  */
 export function findToolText(text: string, offered: readonly string[]): ToolText | undefined {
-  let checkedUpTo = 0;
+  let [checkedUpTo, unclosed] = [0, 0];
   for (const { index: at, groups = {} } of text.matchAll(PARTS)) {
     const { fence, language, code = "", mark, json } = groups;
     if (at < checkedUpTo) continue;
@@ -35,12 +38,13 @@ export function findToolText(text: string, offered: readonly string[]): ToolText
     if (!mayBeCall) continue;
 
     const start = at + (fence?.length ?? 0);
-    const whole = bracketed(text, start);
+    const whole = unclosed < MOST_UNCLOSED ? bracketed(text, start) : undefined;
     const value = parseJson(whole ?? "");
     const name = value === undefined ? CALL_OPENING.exec(text.slice(start))?.[1] : calledName(value);
     if (name && (!fence || offered.includes(name))) return { at, certain: true };
     if (whole) checkedUpTo = start + whole.length;
     else if (!text.includes("```", start)) return { at, certain: false };
+    else unclosed++;
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 import { md } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
+import { oneLine } from "../core/text.ts";
 import { members } from "../store/schema/people.ts";
 import type { Call } from "./call.ts";
 import { isOwner } from "./directory.ts";
@@ -10,7 +11,7 @@ export async function nameReader({ tx, person, words, now }: Call, args: string)
   const { admin } = words;
   if (!isOwner(person)) return md`${words.turn.needs.owner}`;
   const [, removing, who = "", where = ""] =
-    /^(?:(remove)\s+|add\s+)?(.+?)\s+(?:to|from|of|for)\s+(.+)$/is.exec(args) ?? [];
+    /^(?:(remove) |add )?(.+?) (?:to|from|of|for) (.+)$/i.exec(oneLine(args)) ?? [];
   if (!who) return admin.usage;
   const readers = await peopleCalled(tx, who);
   const groups = (await groupsCalled(tx, where)).filter(({ status }) => status === "imported");

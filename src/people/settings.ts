@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Button, Reply } from "../core/reply.ts";
-import { fold } from "../core/text.ts";
+import { fold, oneLine } from "../core/text.ts";
 import { timeZoneOf } from "../core/time.ts";
 import { LANGUAGES, languageOf } from "../core/words/catalogue.ts";
 import { type Action, action, type Call, type Command } from "./call.ts";
@@ -30,7 +30,7 @@ export function localeChange(
   text: string,
 ): Pick<Change, "language" | "timeZone"> | { unknown: "language" | "timeZone" } | undefined {
   const [, language, zone, value = ""] =
-    /^(?:(lang(?:uage)?|语言)|(time[ _-]?zone|tz|时区))(?:\s*[:=]\s*|\s+)(.+)$/.exec(fold(text)) ?? [];
+    /^(?:(lang(?:uage)?|语言)|(time[ _-]?zone|tz|时区))(?: ?[:=] ?| )(.+)$/.exec(oneLine(fold(text))) ?? [];
   if (language) return languageOf(value) ? { language: languageOf(value) } : { unknown: "language" };
   if (zone) return timeZoneOf(value) ? { timeZone: timeZoneOf(value) } : { unknown: "timeZone" };
   return undefined;

@@ -25,7 +25,7 @@ export const linksIn = (text: string): string[] =>
 const sameAddress = (one: string, other: string): boolean =>
   URL.canParse(one) && URL.canParse(other) && new URL(one).href === new URL(other).href;
 
-const CLAUSE_OPENING = /(?:^|[.,;:!?\n。]|\b(?:and|then|please)|请|并|然后)\s*\/?$/;
+const CLAUSE_OPENING = /(?:^|[.,;:!?\n。]|\b(?:and|then|please)|请|并|然后) ?\/?$/;
 const CLAUSE_ENDING = /^\s*(?:$|[.!?。](?:\s|$)|。|\n)/;
 const plain = (text: string): string => fold(text).replaceAll(/[^\S\n]+/g, " ");
 

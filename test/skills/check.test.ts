@@ -1,11 +1,14 @@
+import { READ_SKILL } from "../../src/agents/skills/resources.ts";
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { checkFolder } from "../../src/agents/library-check.ts";
 import { fileReader } from "../../src/agents/library-files.ts";
 import { SKILL_WORKFLOWS } from "../../src/cli/workflows.ts";
+import { BUILT_IN_TOOLS } from "../../src/tools/built-in.ts";
 import { skillText, writeFiles } from "../support/skills.ts";
 import { tempFolder } from "../support/store.ts";
+import { startTeam } from "../support/team.ts";
 
 function checked(files) {
   const folder = tempFolder();
@@ -21,6 +24,17 @@ it("finds nothing wrong with what ships", () => {
   const all = checkFolder(".", SKILL_WORKFLOWS);
   expect(all.length).toBeGreaterThan(30);
   expect(all.filter(({ loaded, problems }) => !loaded || problems.length > 0)).toEqual([]);
+});
+
+it("knows the name of every built-in tool", async () => {
+  const { model, ira, inPrivate } = await startTeam(undefined, {
+    kind: null,
+    yaml: "web:\n  search:\n    searxng: http://127.0.0.1:1",
+  });
+  model.on("hello", { toolCalls: [{ name: "more_tools", arguments: {} }] });
+  await inPrivate(ira, "hello, what can you do?");
+  // Only a skill with files is offered the last.
+  expect([...new Set(model.requests.flatMap(({ tools }) => tools)), READ_SKILL].sort()).toEqual(BUILT_IN_TOOLS);
 });
 
 it.each([
@@ -66,6 +80,11 @@ it.each([
     "a description that YAML cuts short",
     skillText("tea", "Brew.", { description: "Post to #launch daily" }),
     /:3: From # on, this line is a remark/,
+  ],
+  [
+    "an unknown tool",
+    skillText("tea", "Brew.", { metadata: "tools: search, wiki__find, websearch" }),
+    /:5: There is no tool websearch/,
   ],
   ["inline shell", skillText("tea", "Brew.\nStatus: !`git status`"), /:6: Inline shell is never run/],
   [

@@ -75,6 +75,7 @@ it("reads HTML-only mail, attachments and GB2312, and marks nothing as read", as
     withFiles("Invoice", [
       ["invoice.pdf", "application/pdf", PDF],
       ["items.csv", "application/octet-stream", "chairs,40\r\n"],
+      ["发布.txt", "text/plain; charset=gb2312", Buffer.from("t6KyvA==", "base64")],
       ["broken.pdf", "application/pdf", "no pdf"],
       ["photo.png", "image/png", "pixels"],
     ]),
@@ -87,7 +88,7 @@ it("reads HTML-only mail, attachments and GB2312, and marks nothing as read", as
   );
   expect(await arrived(3)).toEqual([
     "Subject: News\n\nCafé opens Monday. Menu [https://example.com/menu]",
-    "Subject: Invoice\n\nSee attached.\n\n[Attachment: invoice.pdf]\nTotal 4200 EUR\n\n[Attachment: items.csv]\nchairs,40\n\n[Attachment: broken.pdf, not read]\n\n[Attachment: photo.png, not read]",
+    "Subject: Invoice\n\nSee attached.\n\n[Attachment: invoice.pdf]\nTotal 4200 EUR\n\n[Attachment: items.csv]\nchairs,40\n\n[Attachment: 发布.txt]\n发布\n\n[Attachment: broken.pdf, not read]\n\n[Attachment: photo.png, not read]",
     "Subject: 发布\n\n三月十二日发布",
   ]);
   expect(await server.session((imap) => imap.status("Team", { unseen: true }))).toMatchObject({ unseen: 3 });

@@ -17,8 +17,8 @@ import { everyIdOf, isOff, switchRule } from "./firing.ts";
 
 /** `on: message; keyword: outage; do: notify; text: …`, or the same on several lines. The text runs to the end. */
 function typedRule(typed: string): { fields: Record<string, string>; body: string } {
-  const [head = "", ...text] = typed.split(/(?:^|[;；\n])\s*text\s*[:：]/i);
-  const pairs = head.split(/[;；\n](?=\s*\w+\s*[:：])/).flatMap((part) => labelled(part.trim()) ?? []);
+  const [head = "", ...text] = typed.split(/(?:^\s*|[;；\n][^\S\n]*)text\s*[:：]/i);
+  const pairs = head.split(/[;；\n](?=[^\S\n]*\w+\s*[:：])/).flatMap((part) => labelled(part.trim()) ?? []);
   return {
     fields: Object.fromEntries(pairs.map(({ label, value }) => [fold(label), value.replace(/[;；]$/, "")])),
     body: text.join(" ").trim(),

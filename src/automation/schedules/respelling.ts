@@ -9,6 +9,8 @@ const SPELLED = "one two three four five six seven eight nine ten eleven twelve"
 const [TRADITIONAL, SIMPLIFIED] = ["個這後週禮點鐘時號兩過", "个这后周礼点钟时号两过"];
 const HAN_TIME = `[\\d每個这這下後週禮拜點鐘時號兩過天小分半月最之以一二三四五六七八九十]`;
 const HAN_LENGTH = `(?:(${NUMBER})?个?(半)?个?(?:小时|钟头)(?:(${NUMBER})分钟?)?)`;
+/** Further on, "at 221 Baker Street" and "finish it by EOD" belong to the task. */
+const WHERE_AN_HOUR_OPENS = `(?<=^|^(?:today|tomorrow|(?:on |every )?(?:(?:week)?days?|${DAY_NAME})) )`;
 
 const pattern = (source: string): RegExp => new RegExp(source, "gi");
 const minutes = (hours = "", half?: string, more = ""): number =>
@@ -28,6 +30,16 @@ export const WORDINGS: Respelling[] = [
   [/\b(?:a )?quarter to (\d{1,2})/gi, ([, hour]) => `${Number(hour) - 1 || 12}:45`],
   [/(?<=\d) in the (morning|afternoon|evening)\b/gi, ([, part = ""]) => (fold(part) === "morning" ? "am" : "pm")],
   [/(?<=days?) in the (morning|afternoon|evening)\b/gi, ([, part]) => ` ${part}`],
+  [
+    pattern(`${WHERE_AN_HOUR_OPENS}at ([01]?\\d|2[0-3])([0-5]\\d)(?= |[ap]m\\b|$)`),
+    ([, hour, minute]) => `at ${hour}:${minute}`,
+  ],
+  [
+    pattern(
+      `${WHERE_AN_HOUR_OPENS}(?:(?:at|by) )?(?:EOD|(?:the )?end of (?:the )?day)\\b(?! (?:report|summary|update)s?\\b)`,
+    ),
+    () => "at 5pm",
+  ],
   [/中午([12一两])点/g, ([, hour]) => `下午${hour}点`],
   [/点([一三])刻/g, ([, quarters = ""]) => `点${numberOf(quarters) * 15}分`],
   [/(?<!the )\bday after tomorrow/gi, () => "the day after tomorrow"],

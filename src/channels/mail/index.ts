@@ -24,9 +24,11 @@ export function mailChannel(mailbox: Mailbox, { clock, log }: { clock: Clock; lo
     const from = senderOf(envelope);
     if (!from || !isAmong(from, mailbox.from))
       return log.info({ uid }, "A mail was left alone, since its sender is not listed");
-    const source = size > LARGEST_MAIL ? undefined : (await fetched(imap, uid, { source: true }))?.source;
+    const whole = size > LARGEST_MAIL ? undefined : await fetched(imap, uid, { source: true, bodyStructure: true });
     const why = size > LARGEST_MAIL ? "it is larger than 25 MB" : "it has been deleted";
-    const text = source ? await letterOf(source, envelope) : unreadLetter(envelope, why);
+    const text = whole?.source
+      ? await letterOf(whole.source, envelope, whole.bodyStructure)
+      : unreadLetter(envelope, why);
     // Not the UID: a mail that is delivered twice, or a folder that is rebuilt, has new ones.
     const key = hash("sha256", JSON.stringify([from, envelope?.messageId, envelope?.date, text]));
     const sender = { id: `mail:${from}`, name: from };

@@ -1,4 +1,5 @@
-import type { MessageEnvelopeObject } from "imapflow";
+import { isUtf8 } from "node:buffer";
+import type { MessageEnvelopeObject, MessageStructureObject } from "imapflow";
 import PostalMime, { type Attachment, type Email } from "postal-mime";
 import { MIB } from "../../core/bytes.ts";
 import { pdfText } from "../../core/pdf.ts";
@@ -20,14 +21,18 @@ export function senderOf(envelope?: MessageEnvelopeObject): string | undefined {
 }
 
 /** A mail as text: its subject, its body, and what its attachments say. One that cannot be parsed says so. */
-export async function letterOf(source: Uint8Array, envelope?: MessageEnvelopeObject): Promise<string> {
+export async function letterOf(
+  source: Uint8Array,
+  envelope?: MessageEnvelopeObject,
+  structure?: MessageStructureObject,
+): Promise<string> {
   const mail = await PostalMime.parse(source).catch(() => undefined);
   if (!mail) return unreadLetter(envelope, "it is malformed");
   // Logos belong to the markup.
   const files = mail.attachments.filter(({ related, mimeType }) => !(related && mimeType.startsWith("image/")));
   const parts = [await wordsOf(mail)];
   for (const file of files.slice(0, MOST_ATTACHMENTS)) {
-    const text = clip((await textIn(file).catch(() => "")).trim(), LONGEST.attachment);
+    const text = clip((await textIn(file, charsetOf(file, structure)).catch(() => "")).trim(), LONGEST.attachment);
     parts.push(
       `[Attachment: ${clip(file.filename ?? file.mimeType, LONGEST.line)}${text ? `]\n${text}` : ", not read]"}`,
     );
@@ -53,11 +58,20 @@ async function fromHtml(html: string): Promise<string> {
   return briefly(() => textWithLinks(html).trim()) ?? "[Its markup is too complex to read.]";
 }
 
-async function textIn({ content, mimeType, filename }: Attachment): Promise<string> {
+/** The parser drops an attachment's character set, and the server's account of the mail has it. */
+function charsetOf(file: Attachment, part?: MessageStructureObject): string | undefined {
+  const name = part?.dispositionParameters?.filename ?? part?.parameters?.name;
+  return name === file.filename
+    ? part?.parameters?.charset
+    : part?.childNodes?.map((child) => charsetOf(file, child)).find(Boolean);
+}
+
+async function textIn({ content, mimeType, filename }: Attachment, charset?: string): Promise<string> {
   const bytes = new Uint8Array(content as ArrayBuffer);
   if (mimeType === "message/rfc822") return wordsOf(await PostalMime.parse(bytes));
   if (mimeType === "application/pdf" || /\.pdf$/i.test(filename ?? "")) return pdfText(bytes, LONGEST.attachment);
   if (!/^text\/|[/+](json|xml)$/.test(mimeType) && !/\.(txt|md|csv|log|json)$/i.test(filename ?? "")) return "";
-  const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  // Mail programs call UTF-8 files ASCII. Unless it streams, Node 20 reads windows-1252 as Latin-1.
+  const text = new TextDecoder(isUtf8(bytes) ? "utf-8" : charset, { fatal: true }).decode(bytes, { stream: true });
   return mimeType === "text/html" ? fromHtml(text) : text;
 }

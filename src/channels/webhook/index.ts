@@ -31,7 +31,7 @@ export function webhookChannel(webhooks: Webhook[], { clock, log }: { clock: Clo
     const webhook = byName.get(
       url
         .slice(PATH.length)
-        .replace(/\/?(\?.*)?$/, "")
+        .replace(/\/?(\?.*)?$/s, "")
         .toLowerCase(),
     );
     if (!webhook) throw new BadRequest(404, "There is no webhook of that name.");

@@ -29,7 +29,8 @@ const bare = (typed = ""): string =>
   typed
     .trim()
     .replace(/^(?:export\s+)?[A-Z]+(?:_[A-Z]+)+\s*=\s*|^Bearer\s+/, "")
-    .replace(/^["'`“‘]\s*(.*?)\s*["'`”’]$/, "$1");
+    .replace(/^["'`“‘](.*)["'`”’]$/, "$1")
+    .trim();
 
 interface Question {
   message: string;

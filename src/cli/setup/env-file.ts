@@ -27,6 +27,9 @@ export function withValues(text: string, values: Env): string {
 function quoted(value: string): string {
   const quote = /[\s#'"`]/.test(value) ? ["'", "`", '"'].find((mark) => !value.includes(mark)) : "";
   if (quote === undefined) throw new SetupError(".env cannot hold all three kinds of quote in a value. Leave one out.");
+  // dotenv would take the backslash for an escape.
+  if (quote && (value.endsWith("\\") || (quote === '"' && /\\[nr]/.test(value))))
+    throw new SetupError(".env cannot hold this value, because of its backslash. Set it in the environment.");
   return quote + value + quote;
 }
 

@@ -9,20 +9,32 @@ import { type Block, type Span, textOf } from "./tree.ts";
 type Style = Omit<Span, "text">;
 
 const LONGEST_LINK = 1000;
-/** The parser takes quadratic time on thousands of nested markers, which no real text has. */
-const DEEP_NESTING = /(?:[>*_[~-][ \t]?|\d\. ){100}/g;
+const MOST_MARKS = 1000;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|(?:[*+-]|\d{1,9}[.)])[ \t])){50}/m;
+
+/**
+ * The kinds of markup that stay text here. A model that is stuck in a loop writes thousands of nested marks, on which
+ * the parser takes quadratic time and then overflows the stack.
+ */
+function overdoneIn(markdown: string): string[] {
+  const isKnotted = (paragraph: string): boolean =>
+    (paragraph.match(/\\.|[*_~[\]]/g) ?? []).filter((mark) => mark.length === 1).length > MOST_MARKS;
+  return [
+    ...(DEEP_NESTING.test(markdown) ? ["list", "blockQuote"] : []),
+    ...(markdown.length > MOST_MARKS && markdown.split("\n\n").some(isKnotted)
+      ? ["attention", "strikethrough", "labelStartLink", "labelStartImage", "labelEnd"]
+      : []),
+  ];
+}
 
 /** Never fails, and yields no blank block. HTML stays text, and an image becomes a link. */
 export function parseMarkdown(markdown: string): Block[] {
-  const tamed = markdown.replaceAll(DEEP_NESTING, (markers) =>
-    /^[- \t]+$/.test(markers) ? markers : `${markers}\u2060`,
-  );
-  const root = fromMarkdown(tamed, {
+  const root = fromMarkdown(markdown, {
     // With reference links off, a line such as `[1]: https://…` stays visible where it was written.
     extensions: [
       gfm({ singleTilde: false }),
       cjkFriendlyExtension(),
-      { disable: { null: ["definition", "gfmFootnoteDefinition"] } },
+      { disable: { null: ["definition", "gfmFootnoteDefinition", ...overdoneIn(markdown)] } },
     ],
     mdastExtensions: [gfmFromMarkdown()],
   });
@@ -70,7 +82,7 @@ function spansOf(nodes: PhrasingContent[], style: Style): Span[] {
       case "image":
         return linked(node.url, node.alt ? [{ ...style, text: node.alt }] : []);
       default:
-        return [{ ...style, text: /^<br ?\/?>$/i.test(literal(node)) ? "\n" : literal(node) }];
+        return [{ ...style, text: node.type === "html" && /^<br ?\/?>$/i.test(node.value) ? "\n" : literal(node) }];
     }
   });
 }

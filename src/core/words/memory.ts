@@ -57,6 +57,8 @@ export const memory = english(({ cmd }) => {
       before ? paragraphs(md`Saved **${topic}**. Before, it said:`, was(before)) : md`Saved **${topic}**.`,
     noteDeleted: (topic: string, text: string) => paragraphs(md`Deleted **${topic}**. It said:`, was(text)),
     noteElsewhere: md`That note belongs to another chat, and can only be deleted there.`,
+    tooManyNotes: (most: number) =>
+      md`A chat can have ${most} notes. Add to one, or delete one with ${cmd("note delete TOPIC")}.`,
     noteLimit: (topic: number, text: number) =>
       md`A topic can have ${topic} characters and a note ${text}. Nothing was changed.`,
     log: (log: Log) => logPage(log, md`**Session of ${log.when}**`, ["Decisions", "Open questions", "Next steps"]),
@@ -109,6 +111,8 @@ export const memory = english(({ cmd }) => {
       before ? paragraphs(md`已保存 **${topic}**。原来的内容是：`, was(before)) : md`已保存 **${topic}**。`,
     noteDeleted: (topic, text) => paragraphs(md`已删除 **${topic}**。它的内容是：`, was(text)),
     noteElsewhere: md`这条笔记属于另一个聊天，只能在那里删除。`,
+    tooManyNotes: (most) =>
+      md`每个聊天最多 ${most} 条笔记。请追加到已有笔记，或用 ${cmd("note delete 主题")} 删除一条。`,
     noteLimit: (topic, text) => md`主题不超过 ${topic} 个字符，笔记不超过 ${text} 个字符。未做任何修改。`,
     log: (log) => logPage(log, md`**${log.when} 的会话**`, ["决定", "待解决的问题", "下一步"]),
     noLog: md`这里还没有会话日志。安静 30 分钟后，或收到 ${cmd("new")} 时，我会写一份。`,

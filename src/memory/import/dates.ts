@@ -17,6 +17,7 @@ const CLOCK =
 const ZONE = /^\s*(?:(z|utc|gmt)(?![a-z]))?\s*(?:([+-])(\d{1,2}):?(\d\d)?(?!\d))?(?:\s*(?:utc|\(.*\))$)?/;
 const WEEKDAY = /\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?:星期|周)./;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const LONGEST_TIME = 100;
 const UNREADABLE = { problem: "is not a time. Write it as 2024-02-01T09:30:00Z" };
 
 /** An instant, from any common spelling that can mean only one. */
@@ -24,6 +25,7 @@ export function readTime(value: string | number, habits: DateHabits): Reading {
   const usual = typeof value === "string" && USUAL.test(value) ? Date.parse(value) : Number.NaN;
   if (usual >= 0) return { time: usual };
   const typed = String(value).normalize("NFKC").trim();
+  if (typed.length > LONGEST_TIME) return UNREADABLE;
   // Seconds, or a thousandth of that as often as it takes. Fewer digits would be a year, or a date without dashes.
   const digits = /^(\d{9,10}|\d{12,13}|\d{16}|\d{19})(\.\d+)?$/.exec(typed)?.[1]?.length;
   if (digits) return { time: Math.round(Number(typed) * 1000 ** (1 - Math.ceil((digits - 10) / 3))) };

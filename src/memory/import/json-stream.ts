@@ -14,8 +14,7 @@ export interface Item {
   line: number;
 }
 
-/** Its message says why the reading stops. */
-class PastLimit extends Error {}
+class TooLarge extends Error {}
 
 /**
  * The items of some of a JSON file's lists, a few at a time, without ever holding the file. `isWanted` is given each
@@ -27,7 +26,7 @@ export async function* itemsIn(
   isWanted: (around: unknown[]) => boolean,
 ): AsyncGenerator<Item[] | BadRecord> {
   // Its type leaves out `none`, which ends the input.
-  const parse = jsonParser({ streamValues: false }) as (text: string | typeof none) => ReturnType<TokenSource>;
+  const parse = jsonParser({ streamValues: false, maxDepth: DEEPEST_JSON }) as (text: string | typeof none) => ReturnType<TokenSource>;
   const assembler = new Assembler();
   const decoder = utf8();
   const items: Item[] = [];
@@ -38,7 +37,6 @@ export async function* itemsIn(
     const tokens = parse(text);
     for (const token of isMany(tokens) ? getManyValues(tokens) : []) {
       const { current, stack } = assembler.consume(token);
-      if (stack.length >= 2 * DEEPEST_JSON) throw new PastLimit(`it is nested more than ${DEEPEST_JSON} deep`);
       if (Array.isArray(current) && current.length > 0 && isWanted(stack))
         items.push({ value: current.pop(), owner: stack.at(-2), line });
     }
@@ -54,7 +52,7 @@ export async function* itemsIn(
         if (text.endsWith("\n")) line++;
       }
       sinceItem = items.length > 0 ? 0 : sinceItem + bytes.length;
-      if (sinceItem > LARGEST_RECORD) throw new PastLimit(`a record ${TOO_LARGE}`);
+      if (sinceItem > LARGEST_RECORD) throw new TooLarge();
       yield items.splice(0);
     }
     problem = "the file ends too soon. Export it again";
@@ -66,6 +64,7 @@ export async function* itemsIn(
 }
 
 function whyOf(error: unknown): string {
-  if (error instanceof PastLimit) return error.message;
+  if (error instanceof TooLarge) return `a record ${TOO_LARGE}`;
+  if (error instanceof RangeError) return `it is nested more than ${DEEPEST_JSON} deep`;
   return error instanceof Error && /^parser/i.test(error.message) ? "it is not valid JSON" : whyNotJson(error);
 }

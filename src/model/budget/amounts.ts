@@ -27,7 +27,7 @@ export function microsOf(typed: string): number | undefined {
 export function amountOf(typed: string): Partial<Amount> | undefined {
   const text = fold(typed);
   const money =
-    /(?:\$|usd)\s*\d[\d,]*(?:\.\d+)?|\d[\d,]*(?:\.\d+)?\s*(?:\$(?!\s*\d)|usd|dollars?|美元)/.exec(text)?.[0] ?? "";
+    /(?:\$|usd)\s*\d+(?:,\d+)*(?:\.\d+)?|\d[\d,]*(?:\.\d+)?\s*(?:\$(?!\s*\d)|usd|dollars?|美元)/.exec(text)?.[0] ?? "";
   const rest = text.replace(money, "").replaceAll(/^[\s,]*(?:and\s)?|(?:\sand)?[\s,]*$/g, "");
   const amount = { tokens: rest ? tokensOf(rest) : undefined, micros: money ? microsOf(money) : undefined };
   const unread = (rest && amount.tokens === undefined) || (money && amount.micros === undefined);

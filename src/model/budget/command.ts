@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { UNITS } from "../../core/budget.ts";
 import { md } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
-import { fold } from "../../core/text.ts";
+import { fold, oneLine } from "../../core/text.ts";
 import type { Call, Command } from "../../people/call.ts";
 import { findChat, findPerson, isAdmin, isOwner } from "../../people/directory.ts";
 import { groupsCalled, peopleCalled } from "../../people/lookup.ts";
@@ -19,6 +19,8 @@ const KINDS: Record<string, string> = {
   daily: "day",
   total: "day",
 };
+
+const LONGEST_ARGS = 300;
 
 export function budgetCommand(settings: BudgetSettings): Command {
   async function show({ tx, origin, now, person, chat, words }: Call): Promise<Reply> {
@@ -51,9 +53,10 @@ export function budgetCommand(settings: BudgetSettings): Command {
       const { tx, words } = call;
       if (!args) return show(call);
       if (!isOwner(call.person)) return md`${words.turn.needs.owner}`;
+      if (args.length > LONGEST_ARGS) return words.budget.unreadable;
       const [, whose = "", typed = ""] =
         /^(?:set\s+)?(?:per\s+)?((?:telegram|slack):\S+|.+?)(?:\s*[:=]\s*|\s+)(default|(?:\$|usd)?\s*\d.*)$/s.exec(
-          fold(args),
+          oneLine(fold(args)),
         ) ?? [];
       const amount = typed === "default" ? {} : amountOf(typed);
       if (!amount) return words.budget.unreadable;

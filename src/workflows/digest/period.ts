@@ -1,5 +1,5 @@
 import { DAY } from "../../core/clock.ts";
-import { dayOf, durationOf, instantAt, wallAt } from "../../core/time.ts";
+import { dayOf, durationOf, instantAt, isOnCalendar, wallAt } from "../../core/time.ts";
 
 const SPELLED = ["one two three four five six seven eight nine ten".split(" "), [..."一二三四五六七八九十"]];
 const COUNT = `\\d{1,4}|${SPELLED.flat().join("|")}|两`;
@@ -33,7 +33,7 @@ export async function periodIn(text: string, now: number, zone: string): Promise
   const count = (led ?? bare ?? "1").toLowerCase().replace("两", "二");
   const times = Number(count) || Math.max(...SPELLED.map((words) => words.indexOf(count))) + 1;
   const length = /month|月/i.test(unit) ? MONTH : (durationOf(unit) ?? DAY);
-  return { since: now - times * length, rest: text.replace(phrase, " ") };
+  return { since: Math.max(0, now - times * length), rest: text.replace(phrase, " ") };
 }
 
 /** `since Monday`, `since 9am` or `周一以来`: the last time that it was so. */
@@ -43,7 +43,7 @@ async function sinceIn(text: string, now: number, zone: string): Promise<{ since
   const parser = await (isChinese ? import("chrono-node/zh/hans") : import("chrono-node/en"));
   const wallNow = wallAt(now, zone);
   const [found] = parser.parse(text, { instant: new Date(wallNow), timezone: 0 });
-  if (!found) return undefined;
+  if (!found || !isOnCalendar(found.date().getTime())) return undefined;
   const { start } = found;
   const date = found.date();
   if (!start.isCertain("hour")) date.setUTCHours(0, 0, 0, 0);
@@ -51,6 +51,7 @@ async function sinceIn(text: string, now: number, zone: string): Promise<{ since
     if (start.isCertain("day")) date.setUTCFullYear(date.getUTCFullYear() - 1);
     else date.setUTCDate(date.getUTCDate() - (start.isCertain("weekday") ? 7 : 1));
   }
+  if (date.getTime() > wallNow) return undefined;
   const rest = text.replace(found.text, " ").replace(/\bsince\b|[自从]?\s*以来的?/i, " ");
   return { since: instantAt(date.getTime(), zone), rest };
 }

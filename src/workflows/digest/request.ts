@@ -1,3 +1,4 @@
+import { oneLine } from "../../core/text.ts";
 import type { Audience } from "../../people/audience.ts";
 import { scopesOf } from "../../people/audience.ts";
 import type { ChatRow } from "../../people/directory.ts";
@@ -5,6 +6,8 @@ import { chatsAmong } from "../../people/directory.ts";
 import { groupsCalled } from "../../people/lookup.ts";
 import type { Db } from "../../store/db.ts";
 import { periodIn } from "./period.ts";
+
+const LONGEST_REQUEST = 2000;
 
 /** What followed `/digest`: `last 3 days of Berlin, Shanghai preview`, in any order. */
 export interface Wanted {
@@ -15,7 +18,7 @@ export interface Wanted {
 }
 
 export async function readWanted(input: string, now: number, zone: string): Promise<Wanted> {
-  const text = input.normalize("NFKC");
+  const text = oneLine(input.slice(0, LONGEST_REQUEST).normalize("NFKC"));
   const unpreviewed = text.replace(/\b(?:with\s+(?:a\s+)?)?preview\b|预览/i, " ");
   const { since, rest } = await periodIn(unpreviewed.trim(), now, zone);
   return { since, chats: rest.replace(/^\s*(of|from|for)\b/i, "").trim(), preview: unpreviewed !== text };

@@ -17,13 +17,15 @@ import { measureOf, measureText, runMeasure } from "./measure.ts";
 import { standingWork } from "./standing-work.ts";
 
 const MOST_TRIES = 5;
-const FORM = /^(.+?)(?:\s+until\s+|[,，]?\s*直到)(.+?)(?:,?\s+without\s+(.+)|[,，]\s*(?:且|并且)?(不.+))?[.。]?$/is;
+/** Each part ends on a word, or a long gap would be searched from each of its spaces. */
+const FORM =
+  /^(.*?\S)(?:\s+until\s+|[,，]?\s*直到\s*)(\S|\S.*?\S)(?:,?\s+without\s+(.+)|[,，]\s*(?:且|并且)?(不.+))?[.。]?$/is;
 
 /** The constraint may also come before the condition. */
 function partsOf(input: string): { task?: string; condition?: string; constraint?: string } {
-  const [, task = "", condition, english, chinese] = FORM.exec(input) ?? [];
+  const [, task = "", condition, english, chinese] = FORM.exec(input.trim()) ?? [];
   if (english || chinese) return { task, condition, constraint: english ? `without ${english}` : chinese };
-  const [, bare = task, constraint] = /^(.+?),?\s+(without\s.+?),?$/is.exec(task) ?? [];
+  const [, bare = task, constraint] = /^(.*?\S),?\s+(without\s.+?),?$/is.exec(task) ?? [];
   return { task: bare, condition, constraint };
 }
 

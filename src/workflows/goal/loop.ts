@@ -29,16 +29,16 @@ const MOST_ROUNDS = 200;
 const MOST_FAILURES = 3;
 const UNCHANGED = "NO CHANGE";
 const LENGTH =
-  "(?:\\d+(?:\\.\\d+)?|an?\\b)?\\s*(?:(?:[mhdw]|min(?:ute)?s?|hrs?|hours?|days?|weeks?)\\b|分钟|个?小时|天)";
+  "(?:(?:\\d+(?:\\.\\d+)?|an?\\b)\\s*)?(?:(?:[mhdw]|min(?:ute)?s?|hrs?|hours?|days?|weeks?)\\b|分钟|个?小时|天)";
 const LASTING = `(?:for\\s+|持续\\s*)(${LENGTH})`;
-const FORM = new RegExp(`^(?:every\\s+|每)?(${LENGTH})[\\s,，]*(?:${LASTING})?[\\s:：,，]*(.+)$`, "is");
+const FORM = new RegExp(`^(?:every\\s+|每\\s*)?(${LENGTH})[\\s,，]*(?:${LASTING})?[\\s:：,，]*(.+)$`, "is");
 const LASTING_AT_END = new RegExp(`[\\s,，]${LASTING}$`, "i");
 
 /** Undefined if it cannot be read, or asks for too much. */
 function termsIn(input: string): { prompt: string; every: number; length: number; rounds: number } | undefined {
   const [, often = "", long, task = ""] = FORM.exec(input) ?? [];
   const [ending = "", said = long] = (!long && LASTING_AT_END.exec(task)) || [];
-  const prompt = task.slice(0, task.length - ending.length).replace(/[\s,，]+$/, "");
+  const prompt = task.slice(0, task.length - ending.length).replace(/(?<![\s,，])[\s,，]+$/, "");
   const lengthOf = (typed: string): number => durationOf(typed.replace(/^an?\s+/i, "")) ?? 0;
   const every = lengthOf(often);
   const usual = every < USUAL_LENGTH ? Math.min(USUAL_LENGTH, every * MOST_ROUNDS) : LONGEST;

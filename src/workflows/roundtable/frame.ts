@@ -77,7 +77,7 @@ export async function frame(
 /** Reads `with finance, sceptic: TOPIC`. `unknown` is a name among them that is nobody's. */
 export function tableNamed(personas: Persona[], input: string): { topic: string; table?: Persona[]; unknown?: string } {
   const [, list = "", topic = ""] =
-    /^(?:with\s+|请\s*|由\s*)([^:：\n]{1,200}?)(?:(?:[:：]|\s(?:on|about)\s)(.*))?$/is.exec(input) ?? [];
+    /^(?:with\s+|请\s*|由\s*)(?!\s)([^:：\n]{1,200}?)(?:(?:[:：]|\s(?:on|about)\s)(.*))?$/is.exec(input) ?? [];
   const names = list
     .split(/[,，、&+和]|\band\b/i)
     .map((name) => name.trim())

@@ -1,18 +1,21 @@
 import { z } from "zod";
 import type { Attachment, Chat, Person } from "../../../core/event.ts";
+import { isOnCalendar } from "../../../core/time.ts";
 import type { PastMessage } from "../past.ts";
 import { maybe } from "../reading.ts";
 
 const text = maybe(z.string());
 const flag = maybe(z.boolean());
 /** It is the message's id, so a number, which has lost its trailing zeros, gets its six decimals back. */
-const ts = z.union([
-  z.string().regex(/^\d+(\.\d+)?$/),
-  z
-    .number()
-    .positive()
-    .transform((seconds) => seconds.toFixed(6)),
-]);
+const ts = z
+  .union([
+    z.string().regex(/^\d+(\.\d+)?$/),
+    z
+      .number()
+      .positive()
+      .transform((seconds) => seconds.toFixed(6)),
+  ])
+  .refine((seconds) => isOnCalendar(Number(seconds) * 1000));
 const file = z.object({ id: text, name: text, mimetype: text, mode: text });
 
 /** The other subtypes are Slack's own notices: joins, topics, pins. */
