@@ -1,6 +1,6 @@
-import { MIB } from "../core/bytes.ts";
 import { MOST_ATTACHMENTS, readAttachment } from "../agents/attachments.ts";
 import type { Services } from "../agents/services.ts";
+import { MIB } from "../core/bytes.ts";
 import { MINUTE, SECOND } from "../core/clock.ts";
 import type { Attachment, Message } from "../core/event.ts";
 import { outside } from "../core/outside.ts";

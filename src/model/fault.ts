@@ -1,5 +1,5 @@
-import { AnswerTooLarge } from "../core/bounded-fetch.ts";
 import { APIConnectionError, APIError } from "openai";
+import { AnswerTooLarge } from "../core/bounded-fetch.ts";
 import { SECOND } from "../core/clock.ts";
 import { codeOf, messageOf, type Trouble } from "../core/errors.ts";
 import { glimpse } from "../core/text.ts";

@@ -1,4 +1,3 @@
-import { linkedTopics } from "../../src/memory/edges.ts";
 import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { describe, expect, it } from "vitest";
@@ -14,6 +13,7 @@ import { code, codeBlock, md } from "../../src/core/markdown/write.ts";
 import { outside } from "../../src/core/outside.ts";
 import { redactor } from "../../src/core/redact.ts";
 import { clip } from "../../src/core/text.ts";
+import { linkedTopics } from "../../src/memory/edges.ts";
 import { literal } from "../../src/memory/export/markdown.ts";
 import { tokensOf as indexTokens } from "../../src/memory/search/tokens.ts";
 import { amountOf } from "../../src/model/budget/amounts.ts";
@@ -192,10 +192,15 @@ describe("small readers", PATIENCE, () => {
 
   it("find each wiki link of a note", () =>
     fc.assert(
-      fc.property(fc.array(fc.tuple(soup(["word", "]", "|"]), fc.stringMatching(/^[\w 中]{1,60}$/), fc.boolean())), (parts) => {
-        const text = parts.map(([words, topic, isLabelled]) => `${words.replaceAll("[", "")}[[${topic}${isLabelled ? "|see" : ""}]]`);
-        expect(linkedTopics(text.join(""))).toEqual(parts.map(([, topic]) => topic));
-      }),
+      fc.property(
+        fc.array(fc.tuple(soup(["word", "]", "|"]), fc.stringMatching(/^[\w 中]{1,60}$/), fc.boolean())),
+        (parts) => {
+          const text = parts.map(
+            ([words, topic, isLabelled]) => `${words.replaceAll("[", "")}[[${topic}${isLabelled ? "|see" : ""}]]`,
+          );
+          expect(linkedTopics(text.join(""))).toEqual(parts.map(([, topic]) => topic));
+        },
+      ),
       runs(50),
     ));
 

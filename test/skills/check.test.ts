@@ -1,9 +1,9 @@
-import { READ_SKILL } from "../../src/agents/skills/resources.ts";
 import { spawnSync } from "node:child_process";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
 import { checkFolder } from "../../src/agents/library-check.ts";
 import { fileReader } from "../../src/agents/library-files.ts";
+import { READ_SKILL } from "../../src/agents/skills/resources.ts";
 import { SKILL_WORKFLOWS } from "../../src/cli/workflows.ts";
 import { BUILT_IN_TOOLS } from "../../src/tools/built-in.ts";
 import { skillText, writeFiles } from "../support/skills.ts";

@@ -1,4 +1,3 @@
-import { openSqlite } from "../../src/store/sqlite.ts";
 import { once } from "node:events";
 import { truncateSync } from "node:fs";
 import { createServer } from "node:http";
@@ -8,6 +7,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { MIB } from "../../src/core/bytes.ts";
 import { wordsIn } from "../../src/core/words/index.ts";
 import { writeNote } from "../../src/memory/notes.ts";
+import { openSqlite } from "../../src/store/sqlite.ts";
 import { takeIn } from "../../src/workflows/sprint/files.ts";
 import { fakeModel } from "../fakes/model.ts";
 import { fileOf, folderOf } from "../support/importing.ts";

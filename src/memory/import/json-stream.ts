@@ -26,7 +26,9 @@ export async function* itemsIn(
   isWanted: (around: unknown[]) => boolean,
 ): AsyncGenerator<Item[] | BadRecord> {
   // Its type leaves out `none`, which ends the input.
-  const parse = jsonParser({ streamValues: false, maxDepth: DEEPEST_JSON }) as (text: string | typeof none) => ReturnType<TokenSource>;
+  const parse = jsonParser({ streamValues: false, maxDepth: DEEPEST_JSON }) as (
+    text: string | typeof none,
+  ) => ReturnType<TokenSource>;
   const assembler = new Assembler();
   const decoder = utf8();
   const items: Item[] = [];
