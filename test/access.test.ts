@@ -168,3 +168,14 @@ it("takes the pairing code from someone who has access already", async () => {
   await team.start({ SAMOVAR_OWNERS: "" });
   expect(await team.inPrivate(team.max, `/pair ${team.bot.pairingCode}`)).toContain("You are now my owner");
 });
+
+it("tells a colleague in private, once a day, why it is silent in a group that is not enabled", async () => {
+  const team = await startTeam();
+  const { max, lin, platform } = team;
+  await team.say(max, team.group, "morning");
+  const club = platform.group("Chess club", [max, lin]);
+  for (const person of [max, max, lin]) expect(await team.say(person, club, "@bot hello?")).toEqual([]);
+  expect(platform.posts(max).map(({ text }) => text)).toEqual([expect.stringContaining("not enabled")]);
+  expect(platform.posts(lin)).toEqual([]);
+  expect(team.dump()).not.toMatch(new RegExp(`Chess|${club.id}`));
+});

@@ -13,7 +13,7 @@ import type { Run, Step, StepOptions, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 import { giveAnswer, keepAnswer } from "./answer.ts";
 import { checkCitations, translationsFor, withoutRefs, withSources } from "./citing.ts";
-import { fitted } from "./long-answer.ts";
+import { fitted, withoutLoop } from "./long-answer.ts";
 import { awaitDecisions, putToPeople } from "./loop/decisions.ts";
 import { type Halt, takeStock, type Watcher } from "./loop/loop.ts";
 import { planText } from "./loop/plan.ts";
@@ -111,7 +111,9 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
       );
       if (isWorthACase(task, origin) && !(await outbox.hasSaid(tx, run.id)))
         await recordTask(equipped, tx, scene, task);
-      await giveAnswer(equipped, tx, step, reply, { ...made, said: withoutRefs(halt.text) });
+      // A model that is shown its own loop falls into it again.
+      const said = withoutRefs(halt.truncated ? withoutLoop(halt.text) : halt.text);
+      await giveAnswer(equipped, tx, step, reply, { ...made, said });
     });
     if (task.rounds.length > 0 || task.skill)
       await run.step("clear the workspace", () => workspaces.remove(task.id).catch(() => {}));

@@ -5,7 +5,7 @@ import { clip, firstWord, labelled } from "../core/text.ts";
 import type { Command } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
 import type { Library } from "./library.ts";
-import { idOfName } from "./personas.ts";
+import { handleOf, idOfName } from "./personas.ts";
 
 const LONGEST_PERSONA = 3000;
 
@@ -14,7 +14,10 @@ export const personasCommand = (library: Library): Command => ({
   async run({ tx, person, words }, args) {
     const say = words.roundtable;
     const [verb, rest] = firstWord(args);
-    if (verb !== "add" && verb !== "remove") return say.personas(library.personas);
+    if (verb !== "add" && verb !== "remove")
+      return say.personas(
+        library.personas.map((one) => ({ id: handleOf(one, words), description: words.shipped(one.description) })),
+      );
     if (!isAdmin(person)) return md`${words.turn.needs.admin}`;
 
     const { label: name = rest, value: body = "" } = labelled(rest) ?? {};

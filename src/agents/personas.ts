@@ -1,6 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { fold } from "../core/text.ts";
+import type { Words } from "../core/words/index.ts";
+import { inChinese } from "../core/words/shipped.ts";
 import type { Tier } from "../model/port.ts";
 import { TIERS } from "../model/port.ts";
 import type { MarkdownFile } from "./front-matter.ts";
@@ -97,10 +99,14 @@ export const idOfName = (name: string): string =>
     .trim()
     .replaceAll(/[\s_]+/g, "-");
 
+/** What to type for it: its file's name, unless its own has been translated. */
+export const handleOf = ({ id, name }: Persona, { shipped }: Words): string =>
+  shipped(name) === name ? id : shipped(name);
+
 /** By its file's name or its own, however it is spelt: `the skeptic`, `User advocate`, `user`. */
 export function personaCalled(personas: Persona[], typed: string): Persona | undefined {
   const wanted = idOfName(typed.trim().replace(/^(the\s+|@)/i, ""));
-  const namesOf = ({ id, name }: Persona): string[] => [id, idOfName(name)];
+  const namesOf = ({ id, name }: Persona): string[] => [id, idOfName(name), idOfName(inChinese(name))];
   const where = (test: (name: string) => boolean): Persona | undefined =>
     personas.find((one) => namesOf(one).some(test));
   return (

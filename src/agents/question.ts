@@ -62,7 +62,7 @@ export const question =
   };
 
 async function putQuestion(
-  { db, clock, outbox }: Services,
+  { db, clock, outbox, voices }: Services,
   run: Run,
   { card, sources, deadline: given }: Question,
   where: "aside" | "in place of progress",
@@ -82,7 +82,9 @@ async function putQuestion(
   await run.step("go on", async (step) => {
     step.trace({ sources: response && [response.source] });
     await stopExpecting(db, run.id);
-    await outbox.revise(db, run.id, textOnly(card), { draft: where !== "aside" });
+    // An edit wakes nobody's phone, and stands beside the question that it is about.
+    const lapsed = !response && where === "aside" && (await voices.in(db, run.origin.chat, person)).words.work.lapsed;
+    await outbox.revise(db, run.id, paragraphs(card, lapsed), { draft: where !== "aside" });
   });
   return response;
 }
@@ -127,8 +129,10 @@ export const answerCommand = (services: Services): Command => ({
       ({ origin }) => origin.chat === chat.id,
     );
     for (const run of call.subject ? [call.subject] : mine.map(({ id }) => id).toReversed()) {
+      // In a conversation, the next question or the result is all the receipt that an answer needs.
+      const unsaid = mine.some(({ id, name }) => id === call.subject && name === "question");
       if ((text || attachments) && (await respond(services, call, run, { text, attachments })))
-        return md`${words.approvals.passedOn}`;
+        return { ...md`${words.approvals.passedOn}`, unsaid };
     }
     return words.work.noQuestion;
   },

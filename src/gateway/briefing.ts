@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { sayStep } from "../agents/answer.ts";
 import { askAside } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { clipTokens } from "../core/text.ts";
@@ -26,8 +25,8 @@ export const briefing =
 
     let briefed: Turn = { ...turn, briefed: true };
     if (missing.length > 0) {
-      const answer = await askAside(run, { card: words.skills.needs(route.name, missing), sources });
-      if (!answer) return sayStep(services, run, words.work.unanswered);
+      const answer = await askAside(run, { card: words.skills.needs(route.name, missing.map(words.shipped)), sources });
+      if (!answer) return;
       const added = `\n(Asked: ${missing.join("; ")}) ${answer.text}`;
       const attachments = [...(message.attachments ?? []), ...(answer.attachments ?? [])];
       briefed = {

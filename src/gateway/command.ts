@@ -84,7 +84,7 @@ export async function obey(
     const call = { ...deskAt(services, tx, origin.event), ...scene, ...where, origin, audience, key };
     const { sources: rows = [], ...answer } = await answerTo(call);
     const sources = rows.map(({ id, scope, outside }) => ({ id, scope, outside }));
-    const reply = shown(answer, call, privately);
+    const reply = answer.unsaid ? undefined : shown(answer, call, privately);
     step.trace({ sources });
     if (reply) {
       await recordSources(tx, key === step.run.id ? answerId(origin.event) : key, sources, call.now);

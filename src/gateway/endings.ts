@@ -15,6 +15,7 @@ import { isAdmin } from "../people/directory.ts";
 import type { OnBadEnd, Unfinished } from "../runs/port.ts";
 import { LASTING } from "../runs/port.ts";
 import { lapse } from "../tools/approvals/approvals.ts";
+import { callOffStandup } from "../workflows/standup.ts";
 
 /** Trying these again would end the same way. */
 const FINAL: Trouble["kind"][] = ["noModel", "unsupported", "outdated", "cancelled", "audienceChanged", "blocked"];
@@ -59,6 +60,7 @@ export function endings(services: Services): {
     const { chat, person, skill, schedule, background } = run.origin;
     const { words } = await voices.in(tx, chat, person);
     await withdrawQuestions(services, tx, run, words.turn.stopped);
+    if (why === "cancelled" && run.name === "standup") await callOffStandup(services, tx, run);
     if (why === "cancelled") return outbox.finishDraft(tx, run.id, words.turn.stopped);
     if (skill) await reportEnd(tx, run.origin, "failed", []);
     if (schedule) await countFailure(deskAt(services, tx, run.origin.event), schedule, why);

@@ -26,6 +26,8 @@ export const inboxCommand: Command = {
     const waiting = await waitingFor(tx, audience, person);
     for (const approval of waiting.slice(0, MOST_CARDS))
       await copyCard(call, approval, `${approval.id} ${origin.event}`, person.id);
+    // The list has these already.
+    for (const { id } of steps.sources ?? []) await dropNotices(tx, { about: id });
     const notices = await noticesFor(tx, audience);
     const shown = notices.slice(0, MOST_CARDS);
     for (const { id, content } of shown) {

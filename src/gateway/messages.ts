@@ -1,10 +1,10 @@
 import { skillsFor } from "../agents/skills/finding.ts";
 import type { Skill } from "../agents/skills/skill.ts";
 import { fireRules } from "../automation/rules/firing.ts";
-import { MINUTE } from "../core/clock.ts";
+import { DAY, MINUTE } from "../core/clock.ts";
 import type { Message } from "../core/event.ts";
 import type { Happening } from "../core/happening.ts";
-import { channelOf } from "../core/ids.ts";
+import { channelOf, type PersonId } from "../core/ids.ts";
 import type { Origin } from "../core/origin.ts";
 import { clip } from "../core/text.ts";
 import type { Wake, WakeReason } from "../core/wake.ts";
@@ -14,7 +14,8 @@ import { admit } from "../people/access.ts";
 import { audienceAsLastKnown } from "../people/audience.ts";
 import type { Desk } from "../people/call.ts";
 import type { ChatRow } from "../people/directory.ts";
-import { findChat } from "../people/directory.ts";
+import { findChat, findPerson, isApproved } from "../people/directory.ts";
+import { seemsAColleague } from "../people/membership.ts";
 import { pair } from "../people/pairing.ts";
 import { receiveStranger } from "../people/strangers.ts";
 import type { Db } from "../store/db.ts";
@@ -41,6 +42,7 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
 
   const access = await admit(desk, message.chat, message.author, addressedBy(message, asked) !== undefined);
   if (access.let === "out") {
+    if (access.because === "notEnabled" && message.names === "us") await explainSilence(desk, message.author.id);
     const level = message.names === "us" ? "info" : "debug";
     return gateway.log[level](
       { chat: message.chat.id, person: message.author.id, because: access.because },
@@ -116,6 +118,13 @@ export async function takeMessage(gateway: Gateway, desk: Desk, id: string, rece
   if (wake.wake && route.to === "chat") await noteCorrection(gateway, desk, chat, message, origin);
   await recordEvent(tx, id, message, now, reason);
   if (access.justEnabled) await startWelcome(gateway, tx, origin);
+}
+
+/** Someone who may use the bot learns in private why it is silent in a group. Nothing of that group is written. */
+async function explainSilence({ tx, now, tell }: Desk, id: PersonId): Promise<void> {
+  const person = await findPerson(tx, id);
+  if (!person || !(isApproved(person) || (await seemsAColleague(tx, id)))) return;
+  await tell(`not enabled ${id} ${Math.floor(now / DAY)}`, { chat: id }, (words) => words.access.notEnabled);
 }
 
 /** After long downtime a group gets one notice, and not an answer to each old mention. Private messages are answered. */

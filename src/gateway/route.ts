@@ -27,6 +27,14 @@ const SLASHED =
 const ABOUT_IT =
   /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?|notes?|summary|velocity|planning|review is|retro\w*|ends|starts)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
 
+const HELP_IN_CHINESE = /^[/／]?\s?帮助[?？.。!！]*$/;
+
+/** Only openings that plainly name a time: "remind me on what we agreed" is a question for the model. */
+const REMINDS =
+  /^(?:please )?remind (me (?:in (?:\d|an? (?:minute|hour|day|week)\b)|at \d|tomorrow\b|tonight\b|(?:on |next |every )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b).*)$/is;
+const REMINDS_IN_CHINESE =
+  /^请?((?:[今明后]天|今晚|(?:下|每)?(?:周|星期)[一二三四五六日天]|[\d一两二三四五六七八九十半个 ]+(?:分钟|小时|天)后)[上中下午早晚\d一两二三四五六七八九十点半分:： ]*提醒我.+)$/s;
+
 export const isSlashed = (text: string): boolean => SLASHED.test(text);
 
 /** Recognises a mention that the platform did not, as one typed in full-width letters. */
@@ -65,6 +73,11 @@ export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { 
       ),
     };
   }
+
+  if (HELP_IN_CHINESE.test(text)) return { to: "command", name: "help", args: "" };
+  // A model that cannot call tools would promise the reminder and set none.
+  const reminder = (REMINDS.exec(text) ?? REMINDS_IN_CHINESE.exec(text))?.[1];
+  if (reminder && !isQuestion(text) && !quote) return { to: "command", name: "remind", args: reminder };
 
   // Without a slash, it is a command only if it cannot be read as talk.
   for (const { name, bare } of commands) {

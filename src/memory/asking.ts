@@ -67,7 +67,9 @@ export const aboutCommand = (linking: Linking): Command => ({
     );
     const latest = [...known.values()].slice(0, MOST_FACTS).sort((one, other) => other.time - one.time);
     const isPast = ({ status }: Evidence): boolean => status === "superseded" || status === "expired";
-    const talk = recalled.filter(({ kind }) => kind === "message").slice(0, latest.length > 0 ? 2 : 5);
+    const talk = recalled
+      .filter(({ kind, text }) => kind === "message" && !text.startsWith("/"))
+      .slice(0, latest.length > 0 ? 2 : 5);
 
     const sources = [...notes, ...profile, ...latest, ...talk];
     if (sources.length === 0) return words.recall.nothing;

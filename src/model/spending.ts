@@ -18,7 +18,7 @@ export interface Spending {
 export const tokensSpent = sql<number>`coalesce(sum(${calls.inputTokens} + ${calls.outputTokens}), 0)`;
 export const spent = { tokens: tokensSpent, micros: sql<number | null>`sum(${calls.micros})` };
 const cacheHits = sql<number>`coalesce(sum(${calls.cachedTokens}) * 1.0 / nullif(sum(${calls.inputTokens}), 0), 0)`;
-const skill = sql<string>`case when ${calls.workflow} in ('turn', 'task') then coalesce(${calls.skill}, 'chat') else ${calls.workflow} end`;
+const skill = sql<string>`case when ${calls.workflow} in ('turn', 'task') then coalesce(${calls.skill}, 'chat') when ${calls.workflow} in ('assignment', 'revision', 'round') and ${calls.skill} in ('sprint', 'roundtable', 'goal', 'loop') then ${calls.skill} else ${calls.workflow} end`;
 
 /** The model calls between two times whose cost a person may see: an admin everyone's, and others their own. */
 export const callsSeenBy = (person: PersonRow, from: number, to = Number.MAX_SAFE_INTEGER): SQL | undefined =>

@@ -14,6 +14,7 @@ export interface DeskDeps {
 export const deskAt = ({ outbox, voices, clock }: DeskDeps, tx: Db, event: string): Desk => ({
   tx,
   now: clock.now(),
-  tell: async (key, to, say) => outbox.post(tx, { ...to, key, event }, say((await voices.in(tx, to.chat)).words)),
-  retell: async (key, chat, say) => outbox.revise(tx, key, say((await voices.in(tx, chat)).words)),
+  tell: async (key, to, say) =>
+    outbox.post(tx, { ...to, key, event }, say((await voices.in(tx, to.chat, to.person)).words)),
+  retell: async (key, chat, say, person) => outbox.revise(tx, key, say((await voices.in(tx, chat, person)).words)),
 });

@@ -1,6 +1,6 @@
 import type { ZodType } from "zod";
 import type { Attachment } from "../core/event.ts";
-import type { ChatId, Place, PostId } from "../core/ids.ts";
+import type { ChatId, PersonId, Place, PostId } from "../core/ids.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Reply } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
@@ -14,10 +14,10 @@ import type { Scene } from "./voices.ts";
 export interface Desk {
   tx: Db;
   now: number;
-  /** Says nothing if `key` has been said. */
-  tell(key: string, to: Place, say: (words: Words) => Reply): Promise<void>;
+  /** Says nothing if `key` has been said. `person` is whom it concerns, whose language a group may then get. */
+  tell(key: string, to: Place & { person?: PersonId }, say: (words: Words) => Reply): Promise<void>;
   /** Changes what was told under `key`. */
-  retell(key: string, chat: ChatId, say: (words: Words) => Reply): Promise<void>;
+  retell(key: string, chat: ChatId, say: (words: Words) => Reply, person?: PersonId): Promise<void>;
 }
 
 /** One command or click. Its writes and its answer commit together, exactly once. */
@@ -48,6 +48,8 @@ export interface Answer extends Reply {
   sources?: (Source & { outside?: boolean })[];
   /** Commands that would put things back as they were. */
   undo?: string[];
+  /** It is not posted, since what the command has set going speaks next. */
+  unsaid?: boolean;
 }
 
 export interface Command {

@@ -80,6 +80,16 @@ const kinds = prepared((db) =>
 export const kindsOfGroupWith = async (db: Db, person: PersonId): Promise<ChatRow["kind"][]> =>
   (await kinds(db).all({ person })).map((group) => group.kind);
 
+/** Whether a person has been seen in an enabled group, and is not known to have left it. This grants nothing. */
+export async function seemsAColleague(db: Db, person: PersonId): Promise<boolean> {
+  const seenIn = await db
+    .select({ present: members.present, checkedAt: members.checkedAt })
+    .from(members)
+    .innerJoin(chats, inEnabledGroup)
+    .where(eq(members.person, person));
+  return seenIn.some(({ present, checkedAt }) => present || checkedAt === 0);
+}
+
 export async function isMember(deps: MembershipDeps, person: PersonId, chat: ChatId): Promise<boolean> {
   await refreshMembership(deps, person);
   const [member] = await deps.db

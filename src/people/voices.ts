@@ -43,9 +43,14 @@ export class Voices {
     return { language, timeZone, words: this.#wordsFor(language, this.#channels.get(channelOf(chat.id))) };
   }
 
-  /** For a chat that may never have been seen, such as an owner's private one. */
+  /**
+   * For a chat that may never have been seen, such as an owner's private one. A group that has chosen no language
+   * gets that of the `person` concerned, or else that of its admin.
+   */
   async in(db: Db, chat: ChatId, person?: PersonId): Promise<Voice> {
-    return this.of((await findChat(db, chat)) ?? { id: chat }, await findPerson(db, person ?? chat));
+    const known = await findChat(db, chat);
+    const whose = known?.type === "group" ? (person ?? known.admin ?? "") : chat;
+    return this.of(known ?? { id: chat }, await findPerson(db, whose));
   }
 
   async scene(db: Db, origin: { chat: ChatId; person?: PersonId }): Promise<Scene> {

@@ -113,7 +113,11 @@ export interface Trace {
 }
 
 /** Called in the transaction that ends a run badly, so that its chat can be told exactly once. */
-export type OnBadEnd = (tx: Db, run: { id: string; origin: Origin }, why: Trouble | "cancelled") => Promise<void>;
+export type OnBadEnd = (
+  tx: Db,
+  run: { id: string; name: string; origin: Origin },
+  why: Trouble | "cancelled",
+) => Promise<void>;
 
 /** What one of several parallel steps gave, unless it failed. */
 export const resultOf = <T>(settled: PromiseSettledResult<T> | undefined): T | undefined =>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { answerStep, sayStep } from "../agents/answer.ts";
+import { answerStep } from "../agents/answer.ts";
 import { background, OUTSIDE_IS_DATA } from "../agents/prompt.ts";
 import { askAside } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
@@ -58,7 +58,7 @@ export const interview =
       if (!ask.trim() || !mayAsk) throw new Failure({ kind: "badAnswer" });
       const card = words.interview.question(ask, exchange.length + 1, MOST_QUESTIONS);
       const answer = await askAside(run, { card, sources });
-      if (!answer) return sayStep(services, run, words.work.unanswered);
+      if (!answer) return;
       sources.push(answer.source);
       exchange.push(`You asked: ${ask}\nThey said: ${answer.text}`);
       mayAsk = exchange.length < MOST_QUESTIONS && !ENOUGH.test(fold(answer.text));

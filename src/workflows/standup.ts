@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import { answerStep, sayStep } from "../agents/answer.ts";
 import type { Answered } from "../agents/question.ts";
 import { askAside, choiceButton, choiceOf } from "../agents/question.ts";
@@ -9,8 +10,10 @@ import { durationOf, stamp } from "../core/time.ts";
 import { answerOf } from "../outbox/address.ts";
 import { membersOf } from "../people/membership.ts";
 import { presentId } from "../people/moving.ts";
-import type { Workflow } from "../runs/port.ts";
+import type { Run, Workflow } from "../runs/port.ts";
 import { recordCause } from "../store/causes.ts";
+import type { Db } from "../store/db.ts";
+import { members } from "../store/schema/people.ts";
 
 const USUALLY_LASTS = 2 * HOUR;
 const LASTS_AT_MOST = 3 * DAY;
@@ -54,7 +57,7 @@ export const standup =
         for (const { id } of people) {
           const origin = { event: `${run.origin.event} ${id}`, chat: id, person: id };
           await recordCause(tx, "schedule", origin, clock.now());
-          await runs.start("standup-update", asking, { id: `${run.id} ${id}`, origin, tx });
+          await runs.start("standup-update", asking, { id: partOf(run.id, id), origin, tx });
         }
         const begun = words.standup.begun(
           people.map(({ name }) => name),
@@ -77,6 +80,19 @@ export const standup =
     const sources = [...updates.values()].flatMap((update) => sourcesOf(update, chat.id));
     await answerStep(services, run, words.standup.result(said), { sources, outside: false });
   };
+
+const partOf = (standup: string, person: string): string => `${standup} ${person}`;
+
+/** Closes the private questions of a stand-up that has been stopped. They are runs in other chats, and not its children. */
+export async function callOffStandup(
+  { runs }: Services,
+  tx: Db,
+  { id, origin }: Pick<Run, "id" | "origin">,
+): Promise<void> {
+  const chat = await presentId(tx, origin.chat);
+  for (const { person } of await tx.select().from(members).where(eq(members.chat, chat)))
+    await runs.cancel(partOf(id, person), tx);
+}
 
 /** What a person has agreed to post takes the group's scope, and still goes when they have it forgotten. */
 const sourcesOf = ({ events }: Update, scope: string): Source[] => events.map((id) => ({ id, scope }));

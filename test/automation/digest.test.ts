@@ -9,7 +9,9 @@ import { acquaintedTeam } from "../support/memory.ts";
 import { asking } from "../support/table.ts";
 import { PLATFORMS } from "../support/team.ts";
 
-/** Makes a point of each line that holds a cue, and one of a line that does not exist. */
+const INVENTED = { line: 99_999, kind: "decision", who: null, on: null, text: "Invented" };
+
+/** Makes a point of each line that holds a cue, and beside those one of a line that does not exist. */
 function digesting(model) {
   const cues = {
     decided: ["decision"],
@@ -22,7 +24,7 @@ function digesting(model) {
       const [, [kind, who = null, on = null] = []] = Object.entries(cues).find(([cue]) => text.includes(cue)) ?? [];
       return kind ? { line: index + 1, kind, who, on, text: text.replace(/^.*?[a-z]: /, "") } : [];
     });
-    return { json: { points: [...points, { line: 99_999, kind: "decision", who: null, on: null, text: "Invented" }] } };
+    return { json: { points: points.length > 0 ? [...points, INVENTED] : [] } };
   });
 }
 
@@ -60,6 +62,7 @@ it("brings one office the other's day in its own language, once its owner has ap
   digesting(team.model);
   const shanghai = await team.newGroup("Shanghai", [team.ira, team.lin], "open");
   await team.newGroup("Board", [team.ira], "private");
+  await team.inPrivate(team.lin, "/help");
   await team.say(team.lin, shanghai, "/settings language zh");
   expect(await team.ask(team.ira, shanghai, "/digest of Board")).toContain("没有叫“Board”的");
   await team.say(team.lin, shanghai, "/schedule every 2 hours digest of Launch with preview");
@@ -72,6 +75,41 @@ it("brings one office the other's day in its own language, once its owner has ap
   expect(post.text).toMatch(/^Launch 的摘要.*决定.*March/s);
   await team.pass(2 * HOUR);
   expect(team.model.requests.filter(asking("digest"))).toHaveLength(1);
+});
+
+it("keeps a preview in the inbox of an owner with no private chat, and tells the group so once", async () => {
+  const team = await acquaintedTeam();
+  const { max, lin, group } = team;
+  digesting(team.model);
+  await team.say(lin, group, "/schedule every 2 hours digest with preview");
+  const twoHours = async () => {
+    await team.say(max, group, "we decided on March");
+    return (await team.postsAfter(group, () => team.pass(2 * HOUR))).map(({ text }) => text);
+  };
+  expect(await twoHours()).toEqual([expect.stringMatching(/^Lin, a digest waits.*\/inbox/)]);
+  expect(await twoHours()).toEqual([]);
+
+  const cards = (await team.say(lin, lin, "/inbox")).filter(({ buttons }) => buttons.includes("Approve"));
+  expect(cards).toHaveLength(2);
+  const [post] = await team.postsAfter(group, () => team.click(lin, cards[0], "Approve"));
+  expect(post.text).toMatch(/^Digest.*March/s);
+});
+
+it("says that the model failed, and not that nothing happened, when no point has a message behind it", async () => {
+  const team = await acquaintedTeam();
+  team.model.on(asking("digest"), { json: { points: [INVENTED] } });
+  await team.say(team.max, team.group, "we decided on March");
+  const posts = await team.say(team.ira, team.group, "/digest");
+  expect(posts).toMatchObject([{ text: expect.stringContaining("unusable"), buttons: ["Retry"] }]);
+});
+
+it("drops the number and time of a line that the model has copied whole", async () => {
+  const team = await acquaintedTeam();
+  team.model.on(asking("digest"), ({ last }) => ({
+    json: { points: [{ line: 1, kind: "decision", who: null, on: null, text: last }] },
+  }));
+  await team.say(team.max, team.group, "we decided on March");
+  expect(await team.inGroup(team.ira, "/digest")).toContain("• Max: we decided on March (");
 });
 
 it.each([

@@ -169,3 +169,27 @@ it.each(Object.entries(PLATFORMS))("numbers schedules on from one page to the ne
     { text: expect.stringContaining("11. Reminder: task 11"), buttons: ["Pause 11", "Run now 11", "Delete 11"] },
   ]);
 });
+
+it.each([
+  ["Remind me in 20 minutes to call Olga", "Reminder: call Olga"],
+  ["please remind me on Friday at 3pm to send the deck", "Reminder: send the deck"],
+  ["明天下午三点提醒我发方案", "Reminder: 发方案"],
+  ["20分钟后提醒我开会", "Reminder: 开会"],
+  ["remind me on what we agreed", "OK."],
+  ["remind me in 2025 who won?", "OK."],
+  ["明天的会，提醒我上次定了什么", "OK."],
+])("reads “%s” by code only if it plainly asks for a reminder", async (said, answer) => {
+  const team = await acquaintedTeam();
+  expect((await team.inGroup(team.max, `@bot ${said}`)).split("\n")[0]).toBe(answer);
+  expect(team.model.requests).toHaveLength(answer === "OK." ? 1 : 0);
+});
+
+it("points out that a job keeps another time than its creator, until the group has chosen a zone", async () => {
+  const team = await acquaintedTeam();
+  const set = (person) => team.inGroup(person, "/schedule weekdays at 9 digest");
+  await team.inPrivate(team.max, "/me timezone Tokyo");
+  expect(await set(team.max)).toContain("/settings timezone Asia/Tokyo");
+  expect(await set(team.lin)).not.toContain("/settings");
+  await team.inGroup(team.max, "/settings timezone UTC");
+  expect(await set(team.max)).not.toContain("/settings");
+});

@@ -57,4 +57,5 @@ it("gives a person one message a day, in their daytime, and nudges for a next st
       hour: expect.toSatisfy((hour) => hour >= 9 && hour < 18),
     },
   ]);
+  expect(await team.inPrivate(team.lin, "/inbox")).toMatch(/^Your inbox(?!.*Notices).*Book the venue/s);
 });

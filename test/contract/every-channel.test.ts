@@ -16,7 +16,7 @@ describe.each(Object.entries({ ...MODES, "the terminal": fakeTerminal }))("a pri
 
   it("takes commands in any case and width, and suggests one that nearly matches", async () => {
     const team = await start();
-    for (const typed of ["/help", "/HELP", "／ｈｅｌｐ", "help"]) {
+    for (const typed of ["/help", "/HELP", "／ｈｅｌｐ", "help", "帮助", "/帮助"]) {
       expect(await team.inPrivate(team.ira, typed)).toContain("Ask me anything");
     }
     expect(await team.inPrivate(team.ira, "/hlep")).toMatch(/Did you mean \/(samovar )?help\?/);

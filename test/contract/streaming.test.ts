@@ -61,6 +61,20 @@ describe.each(Object.entries(PLATFORMS))("an answer being written on %s", (_, pl
     expect(post.text).toContain("stops short");
   });
 
+  it("shows and remembers only the first round of an answer that repeats itself up to that limit", async () => {
+    const team = await startTeam(platform);
+    team.model.on("plans", { text: `Here it is.\n\n${"Today's agenda: none\n\n".repeat(120)}Tod`, finish: "length" });
+    expect(await team.inPrivate(team.ira, "any plans?")).toMatch(
+      /^Here it is\.\s+Today's agenda: none\s+The model began to repeat itself/,
+    );
+    await team.inPrivate(team.ira, "and now?");
+    expect(team.model.lastPrompt.match(/agenda/g)).toHaveLength(1);
+
+    const rows = Array.from({ length: 20 }, (_, index) => `Row ${index}: ${"the same long words ".repeat(6)}`);
+    team.model.on("rows", { text: rows.join("\n"), finish: "length" });
+    expect(await team.inPrivate(team.ira, "the rows")).toMatch(/Row 19.*stops short/s);
+  });
+
   it("stops on /stop, hangs up on the model, and answers what was queued", async () => {
     const team = await startTeam(platform);
     team.model.on("essay", { chunks: ["To begin", gate().passed] });

@@ -23,6 +23,18 @@ it("answers piped lines in order, and exits once their work is done", async () =
   expect(site.output()).not.toContain(model.env.OPENAI_API_KEY);
 });
 
+it("holds a piped answer back until the question has been asked", async () => {
+  const { model, site } = await withModel();
+  model.on(
+    ({ schema }) => schema === "interview",
+    ({ last }) => ({
+      json: last.includes("They said: new hires") ? { ask: "", brief: "A guide." } : { ask: "For whom?", brief: "" },
+    }),
+  );
+  const { stdout } = await site.run("chat", {}, "/interview onboarding\nnew hires\n");
+  expect(stdout).toMatch(/^For whom\?.*A guide\./s);
+});
+
 it("presses a button by its number, and leaves on /quit", async () => {
   const { model, site } = await withModel();
   model.on("hello", "Hello at last.");

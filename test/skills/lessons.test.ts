@@ -195,6 +195,22 @@ describe("what counts as a failure", () => {
   });
 });
 
+it("undoes a relapse when the last thumbs-down behind it is taken back", async () => {
+  const { team, run } = await learning();
+  const { ira, max, lin, group } = team;
+  const react = (who, post, how = {}) => team.postsAfter(group, () => team.platform.react(who, post, "👎", how));
+  for (const _ of [1, 2, 3]) await react(max, await run());
+  await team.click(ira, (await cardsFor(team, ira, "Approve"))[0], "Approve");
+  const answer = await run();
+  for (const person of [max, lin]) await react(person, answer);
+
+  await react(max, answer, { takeBack: true });
+  expect(await team.inGroup(max, "/lessons")).toContain("the mistake has come back");
+  await react(lin, answer, { takeBack: true });
+  expect(await team.inGroup(max, "/lessons")).toContain("on trial");
+  expect(await cardsFor(team, ira, "Strengthen")).toEqual([]);
+});
+
 it("takes a run off the count of clean ones when a complaint follows it", async () => {
   const { team, run, fail, learn } = await learning();
   await learn();

@@ -46,6 +46,17 @@ describe.each(Object.entries(PLATFORMS))("a stand-up on %s", (_, platform) => {
     expect(last(team.group).text).toMatch(/Lin\s+No\s+Max\s+Legal\s+No update from Ira/);
   });
 
+  it("answers an update with its preview alone, and closes every question on /stop", async () => {
+    const { team, last } = await begun();
+    const { ira, max, lin, group } = team;
+    expect(await team.inPrivate(max, "Fixed login")).toContain("Shall I post this");
+    expect(await team.inGroup(ira, "/stop")).toBe("Stopped.");
+    for (const person of [ira, max, lin])
+      expect(last(person)).toMatchObject({ text: expect.stringContaining("Stopped before"), buttons: [] });
+    expect(await team.inPrivate(lin, "what is new?")).toBe("OK.");
+    expect(await team.postsAfter(group, () => team.pass(3 * HOUR))).toEqual([]);
+  });
+
   it("ends at its deadline, without what was written but never agreed to", async () => {
     const { team, last, write } = await begun("for 30 min What blocks the launch?");
     expect(last(team.lin).text).toContain("What blocks the launch?");
@@ -80,6 +91,12 @@ describe("an interview", () => {
     await team.say(team.ira, team.ira, "/interview something about onboarding");
     return team;
   }
+
+  it("marks a question that nobody answers, and sends nothing new", async () => {
+    const team = await interviewing();
+    expect(await team.postsAfter(team.ira, () => team.pass(73 * HOUR))).toEqual([]);
+    expect(team.platform.posts(team.ira).at(-1).text).toMatch(/^Question 1\?.*No answer came in time/s);
+  });
 
   it("asks one question at a time, and hands its brief to a sprint", async () => {
     const team = await interviewing();

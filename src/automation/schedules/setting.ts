@@ -158,10 +158,16 @@ async function keep(call: Call, plan: Plan, timing: Timing, from: Source): Promi
   // Some platforms let a bot write only to those who have written to it, and from here there is no group to fall back on.
   const colleague = plan.recipient && call.chat.type === "private" && (await findPerson(tx, plan.recipient));
   const unreached = colleague && (await findChat(tx, colleague.id))?.status !== "enabled" && colleague.name;
+  // A second office's group is on the first one's clocks until somebody chooses its own.
+  const theirs = call.person.timeZone ?? call.person.platformTimeZone ?? timing.zone;
+  const isUnchosen = call.chat.type === "group" && !call.chat.timeZone && timing.zone === call.timeZone;
+  const isInForeignZone =
+    isUnchosen && plan.skill !== REMINDER && stamp(timing.nextAt, theirs) !== stamp(timing.nextAt, timing.zone);
   return {
     ...paragraphs(
       words.schedules.set(await describe(call, schedule), times, timing.zone),
       !!unreached && words.schedules.mayNotReach(unreached),
+      isInForeignZone && words.schedules.otherZone(theirs),
     ),
     buttons: [[manageButton(words.schedules.delete, schedule.id, "delete")]],
     undo: [`schedules delete ${schedule.id}`],

@@ -17,6 +17,8 @@ const LARGEST_HTML_BYTES = 32_000;
 /** Telegram keeps 100. The rest is room for those that it finds by itself. */
 const MOST_ENTITIES = 90;
 const WIDEST_ROW = 8;
+/** On a phone. A Chinese character takes the room of two. */
+const LETTERS_IN_ROW = 38;
 const LONGEST_LABEL = 64;
 /** Telegram refuses a message without one such character. */
 const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]/u;
@@ -40,8 +42,9 @@ function fits(page: Block[]): boolean {
   );
 }
 
-const rowsOf = (keys: Key[]): InlineKeyboardButton[][] =>
-  chunked(
-    keys.map(({ id, label }) => ({ text: clip(label.trim() || "…", LONGEST_LABEL), callback_data: id })),
-    WIDEST_ROW,
-  );
+/** Telegram gives the buttons of a row equal shares of its width, and cuts their labels. So a crowded row is broken up. */
+function rowsOf(keys: Key[]): InlineKeyboardButton[][] {
+  const row = keys.map(({ id, label }) => ({ text: clip(label.trim() || "…", LONGEST_LABEL), callback_data: id }));
+  const widest = Math.max(...row.map(({ text }) => text.length + (text.match(/\p{Script=Han}/gu)?.length ?? 0)));
+  return chunked(row, Math.min(WIDEST_ROW, Math.max(1, Math.floor(LETTERS_IN_ROW / widest))));
+}

@@ -74,8 +74,6 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     const number = /^\/(\d+)$/.exec(line.normalize("NFKC"))?.[1];
     if (!number)
       return { ...happening, type: "message", post: id, text: line.replace(/^[@＠](bot|samovar)\b[\s,:，：]*/i, "") };
-    // A script's click must wait for the card that it means.
-    if (!interactive) await idle();
     const button = buttons[Number(number) - 1]?.id;
     return button === undefined ? undefined : { ...happening, type: "click", button, ref: id };
   }
@@ -96,6 +94,8 @@ export function terminalChannel({ input, output, name, folder, greet, idle }: Te
     for await (const typed of lines) {
       const line = typed.trim();
       if (/^\/(quit|exit)$/i.test(line)) break;
+      // A script cannot see when the card or the question that it answers has come.
+      if (!interactive && !/^\/(stop|cancel)$/i.test(line)) await idle();
       const event = line && (await eventOf(line));
       if (event) await host.accept([event]);
       else if (line) print(`There is no button ${line}.`);

@@ -18,6 +18,7 @@ export const access = english(({ cmd }) => ({
   knockSettled: (who: Someone, by: Someone, letIn: boolean) =>
     md`**${who.name}** (${code(who.id)}) was ${letIn ? "approved" : "rejected"} by ${by.name}.`,
   letIn: md`You have been let in. Ask me anything, or see ${cmd("help")}.`,
+  notEnabled: md`You called me in a group where I am not enabled, so I neither answer nor store anything there. An admin of mine enables it by mentioning me in it.`,
   noAccess: "You have no access to me here.",
 })).chinese(({ cmd }) => ({
   paired: md`你现在是我的所有者了。可以把我加进群，也可以直接在这里聊。发送 ${cmd("help")} 查看我能做什么。`,
@@ -30,5 +31,6 @@ export const access = english(({ cmd }) => ({
   reject: "拒绝",
   knockSettled: (who, by, letIn) => md`${by.name} 已${letIn ? "批准" : "拒绝"} **${who.name}**（${code(who.id)}）。`,
   letIn: md`你已获准使用。有问题尽管问，或发送 ${cmd("help")}。`,
+  notEnabled: md`你在一个尚未启用我的群里叫了我，所以我不会在那里回答或保存任何内容。请我的管理员在那个群里提及我，即可启用。`,
   noAccess: "你在这里没有使用我的权限。",
 }));

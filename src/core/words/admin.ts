@@ -109,7 +109,7 @@ export const admin = english(({ cmd }) => {
     reader: (name, title, reads) => md`${name} ${reads ? "现在可以" : "不再能"}在私聊中了解 ${title} 的内容。`,
     ownersStay: md`所有者的角色不能在聊天中修改。`,
     notAPerson: md`机器人和匿名发言者不能拥有角色。`,
-    personIs: (name, role) => md`${name}：${roles[role]}。`,
+    personIs: (name, role) => md`${name} 现在的身份：${roles[role]}。`,
     groupBlocked: (id) =>
       md`${code(id)} 已屏蔽：我不会在那里保存或回答任何内容。如需撤销，请私聊我发送 ${cmd(`admin unblock ${id}`)}。`,
     groupUnblocked: (id) => md`${code(id)} 未被屏蔽。`,

@@ -14,8 +14,8 @@ interface Usage {
 }
 type Line = { kind: BudgetKind; whose?: string; limit: Amount; spent?: Amount };
 
-const amount = ({ tokens, micros }: Omit<Spending, "name">, unit: string): string =>
-  `${tokensText(tokens)} ${unit}${micros === null ? "" : `, ${dollarsText(micros)}`}`;
+const amount = ({ tokens, micros }: Omit<Spending, "name">, unit: string, comma = ", "): string =>
+  `${tokensText(tokens)} ${unit}${micros === null ? "" : comma + dollarsText(micros)}`;
 const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const section = (title: string, items: Text[]): Text | false =>
   items.length > 0 && lines(md`**${title}**`, bullets(items));
@@ -35,7 +35,7 @@ export const budget = english(({ cmd }) => {
   const spending = (rows: Spending[]): Text[] => rows.map((row) => md`${row.name}: ${amount(row, "tokens")}`);
   return {
     refusal: (shortfall: Shortfall) =>
-      md`That could pass the budget for ${names[shortfall.budget]} (${limitOf(shortfall)}). ${shortfall.budget === "run" ? "A new request starts afresh" : `It resets at ${shortfall.resets}`}. Commands still work.`,
+      md`That could pass the budget for ${names[shortfall.budget]} (${limitOf(shortfall)}). ${shortfall.budget === "run" ? "A new request starts afresh" : `It resets at ${shortfall.resets}, or an owner can raise it`}. Commands still work.`,
     warning: (shortfall: Shortfall, whose: string, refused: boolean) =>
       md`${whose ? md`${whose}: the` : "The"} budget for ${names[shortfall.budget]} (${limitOf(shortfall)}) ${refused ? "has begun to refuse work" : "is 80% spent"}. It resets at ${shortfall.resets}.`,
     otherSkills: "other skills",
@@ -83,10 +83,10 @@ export const budget = english(({ cmd }) => {
   };
   const limitOf = ({ unit, limit }: Shortfall): string =>
     unit === "tokens" ? `${tokensText(limit)} token` : dollarsText(limit);
-  const spending = (rows: Spending[]): Text[] => rows.map((row) => md`${row.name}：${amount(row, "token")}`);
+  const spending = (rows: Spending[]): Text[] => rows.map((row) => md`${row.name}：${amount(row, "token", "，")}`);
   return {
     refusal: (shortfall) =>
-      md`这可能超出“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）。${shortfall.budget === "run" ? "新的请求会重新计算" : `将于 ${shortfall.resets} 重置`}。命令仍可使用。`,
+      md`这可能超出“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）。${shortfall.budget === "run" ? "新的请求会重新计算" : `将于 ${shortfall.resets} 重置，所有者也可以提高上限`}。命令仍可使用。`,
     warning: (shortfall, whose, refused) =>
       md`${whose ? md`${whose}：` : ""}“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）${refused ? "已开始拒绝请求" : "已用掉 80%"}，将于 ${shortfall.resets} 重置。`,
     otherSkills: "其他技能",
@@ -96,7 +96,7 @@ export const budget = english(({ cmd }) => {
       paragraphs(
         lines(
           md`**${mine ? "你" : ""}${days === 1 ? "今天" : `最近 ${days} 天`}的用量**`,
-          md`${amount(total, "token")}，共 ${total.calls} 次模型调用。缓存命中率：${percent(total.cacheHits)}。`,
+          md`${amount(total, "token", "，")}，共 ${total.calls} 次模型调用。缓存命中率：${percent(total.cacheHits)}。`,
         ),
         section("按技能", spending(bySkill)),
         section("按人员", spending(byPerson)),
@@ -115,7 +115,7 @@ export const budget = english(({ cmd }) => {
           "预算",
           all.map(
             (line) =>
-              md`${line.whose ?? names[line.kind]}：${amount(line.limit, "token")}${line.spent ? `（已用 ${shareOf(line)}）` : ""}`,
+              md`${line.whose ?? names[line.kind]}：${amount(line.limit, "token", "，")}${line.spent ? `（已用 ${shareOf(line)}）` : ""}`,
           ),
         ),
         md`所有者可以这样设置：${cmd("budget day 5m $20")}、${cmd("budget person 50万")}、${cmd("budget 小林 $2")}、${cmd("budget here default")}。`,

@@ -1,4 +1,5 @@
-import { bullets, md, paragraphs } from "../markdown/write.ts";
+import { code, lines, md, paragraphs } from "../markdown/write.ts";
+import type { Text } from "../reply.ts";
 import { english } from "./catalogue.ts";
 
 /** What each command does, for menus and `/help`. */
@@ -91,22 +92,63 @@ export const commands = english(() => ({
 }));
 
 type Entry = { name: string; description: string };
+export type Heading = "skills" | "memory" | "time" | "answers" | "chat" | "running";
+
+/** What to do, and under it a line that does it. */
+const examples = (...pairs: [Text, Text][]): Text => paragraphs(...pairs.map((pair) => lines(...pair)));
+
+const sections = (all: [Heading, Entry[]][], titles: Record<Heading, string>): Text[] =>
+  all.map(([heading, entries]) =>
+    lines(md`**${titles[heading]}**`, ...entries.map(({ name, description }) => md`${code(name)} ${description}`)),
+  );
 
 export const help = english(({ cmd, mention }) => ({
-  page: (entries: Entry[], all: boolean) =>
+  page: paragraphs(
+    examples(
+      [md`**Ask me anything.** I name my sources.`, mention("when do we launch?")],
+      [md`**Keep a fact**`, cmd("remember we ship on 3 March")],
+      [md`**Catch up** on recent talk`, cmd("digest")],
+      [md`**Weigh a decision** from several sides`, cmd("roundtable build or buy?")],
+      [md`**Have work made** and reviewed`, cmd("sprint a launch note")],
+    ),
+    lines(md`In private, just write to me.`, md`Reminders and more: ${cmd("help all")}`),
+  ),
+  all: (listed: [Heading, Entry[]][]) =>
     paragraphs(
-      md`Ask me anything. In a group, mention me or reply to me: ${mention("what did we settle on?")}`,
-      bullets(entries.map(({ name, description }) => md`${cmd(name)} ${description}`)),
-      all ? md`Every command also works as ${mention("NAME")}.` : md`${cmd("help all")} lists every command.`,
+      md`Type ${cmd("NAME")} or ${mention("NAME")}.`,
+      ...sections(listed, {
+        skills: "Skills",
+        memory: "Memory",
+        time: "Reminders and jobs",
+        answers: "My answers and work",
+        chat: "You and this chat",
+        running: "Running me",
+      }),
     ),
   didYouMean: (typed: string, near: string) => md`There is no ${cmd(typed)}. Did you mean ${cmd(near)}?`,
   unknown: (typed: string) => md`There is no ${cmd(typed)}. ${cmd("help")} lists what there is.`,
 })).chinese(({ cmd, mention }) => ({
-  page: (entries, all) =>
+  page: paragraphs(
+    examples(
+      [md`**有问题尽管问**，我会注明出处`, mention("我们什么时候发布？")],
+      [md`**记下一条事实**`, cmd("remember 我们 3 月 3 日发布")],
+      [md`**汇总最近的发言**`, cmd("digest")],
+      [md`**从多个角度权衡一个决定**`, cmd("roundtable 自研还是采购？")],
+      [md`**做一份经过评审的成果**`, cmd("sprint 写一篇发布公告")],
+    ),
+    lines(md`私聊时直接说就行。`, md`提醒和其他功能：${cmd("help all")}`),
+  ),
+  all: (listed) =>
     paragraphs(
-      md`有问题尽管问。在群里提及我或回复我即可：${mention("我们最后是怎么定的？")}`,
-      bullets(entries.map(({ name, description }) => md`${cmd(name)} ${description}`)),
-      all ? md`每个命令也可以写成 ${mention("命令名")}。` : md`${cmd("help all")} 列出全部命令。`,
+      md`发送 ${cmd("命令名")} 或 ${mention("命令名")}。`,
+      ...sections(listed, {
+        skills: "技能",
+        memory: "记忆",
+        time: "提醒与定时任务",
+        answers: "我的回答与工作",
+        chat: "你和这个聊天",
+        running: "运行与管理",
+      }),
     ),
   didYouMean: (typed, near) => md`没有 ${cmd(typed)} 这个命令。你是想用 ${cmd(near)} 吗？`,
   unknown: (typed) => md`没有 ${cmd(typed)} 这个命令。${cmd("help")} 会列出可用的命令。`,

@@ -44,7 +44,7 @@ export const health = english(({ cmd }) => {
     figures: (area: Area, now: Rate, before: Rate): string =>
       now.whole === 0
         ? "Nothing to grade yet."
-        : `${area === "cost" ? `${brief(area, now)} tokens a request` : `${now.part} of ${now.whole} ${what[area]} (${brief(area, now)})`}. Last week: ${before.whole > 0 ? brief(area, before) : "nothing to compare"}.`,
+        : `${area === "cost" ? `${brief(area, now)} tokens a request` : `${now.part} of ${now.whole} ${what[area]} (${brief(area, now)})`}.${before.whole > 0 ? ` Last week: ${brief(area, before)}.` : ""}`,
     advice: {
       delivery: md`Look at the failed runs in ${cmd("dashboard")}, and run ${code("samovar doctor")} to check the tokens and the model.`,
       memory: md`Run ${cmd("audit")}, and answer what it leaves in ${cmd("inbox")}.`,
@@ -74,7 +74,7 @@ export const health = english(({ cmd }) => {
     notes: "笔记",
     profiles: "档案条目",
     instructions: "指令",
-    logs: "会话记录",
+    logs: "会话日志",
     cases: "案例",
     lessons: "经验",
   };
@@ -82,7 +82,7 @@ export const health = english(({ cmd }) => {
     delivery: "条回复是失败通知或未送达",
     memory: "条事实存疑",
     quality: "次请求被挑出问题或收到差评",
-    schedules: "次触发迟到或失败",
+    schedules: "次触发延误或失败",
     routing: "次请求遇到未知命令或不想要的技能",
   };
   return {
@@ -92,13 +92,13 @@ export const health = english(({ cmd }) => {
     figures: (area, now, before) =>
       now.whole === 0
         ? "暂无可评的数据。"
-        : `${area === "cost" ? `每次请求 ${brief(area, now)} token` : `${now.part}/${now.whole} ${what[area]}（${brief(area, now)}）`}。上周：${before.whole > 0 ? brief(area, before) : "无可比数据"}。`,
+        : `${area === "cost" ? `每次请求 ${brief(area, now)} token` : `${now.part}/${now.whole} ${what[area]}（${brief(area, now)}）`}。${before.whole > 0 ? `上周：${brief(area, before)}。` : ""}`,
     advice: {
       delivery: md`在 ${cmd("dashboard")} 里查看失败的任务，并运行 ${code("samovar doctor")} 检查令牌和模型。`,
       memory: md`运行 ${cmd("audit")}，再处理它留在 ${cmd("inbox")} 里的问题。`,
       quality: md`处理 ${cmd("lessons")} 里的提议。仍无改善的话，换一个更强的模型。`,
       cost: md`${cmd("usage week")} 会显示是哪项技能或哪个人，${cmd("budget")} 可以设置上限。`,
-      schedules: md`在 ${cmd("schedules")} 和 ${cmd("schedules upkeep")} 里查看被暂停的任务。迟到说明我当时没有运行。`,
+      schedules: md`在 ${cmd("schedules")} 和 ${cmd("schedules upkeep")} 里查看被暂停的任务。延误说明我当时没有运行。`,
       routing: md`请大家看看 ${cmd("help")}，并把常被误推荐的技能的描述写得更具体。`,
     },
     held: (held) => md`${counts(held, kinds).join(" · ")}`,

@@ -18,6 +18,7 @@ import { memory } from "./memory.ts";
 import { roundtable } from "./roundtable.ts";
 import { rules, schedules } from "./schedules.ts";
 import { settings } from "./settings.ts";
+import { shipped } from "./shipped.ts";
 import { skills } from "./skills.ts";
 import { sprint } from "./sprint.ts";
 import { tools } from "./tools.ts";
@@ -61,6 +62,7 @@ const topics = {
   standup,
   interview,
   health,
+  shipped,
 };
 
 /** Every message of the bot's own, in one language. A string is plain text; `Text` is Markdown. */

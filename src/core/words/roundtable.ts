@@ -14,6 +14,9 @@ export const roundtable = english(({ cmd }) => ({
   noSummary: md`_The model gave no usable summary._`,
   absent: (names: string[]) => md`_Absent: ${names.join(", ")}_`,
   thin: (names: string[]) => md`_Added little of their own: ${names.join(", ")}_`,
+  side: (option: string, names: string[]) => md`${names.length} · ${option}: ${names.join(", ")}`,
+  field: (label: string, text: string) => md`**${label}:** ${text}`,
+  by: (label: string, name: string) => `${label} (${name})`,
   dissent: "Dissent",
   premortem: "How it could fail",
   wouldChange: "Would change it",
@@ -77,6 +80,9 @@ export const roundtable = english(({ cmd }) => ({
   noSummary: md`_模型没有给出可用的总结。_`,
   absent: (names) => md`_缺席：${names.join("、")}_`,
   thin: (names) => md`_缺少独立见解：${names.join("、")}_`,
+  side: (option, names) => md`${names.length} 票 · ${option}：${names.join("、")}`,
+  field: (label, text) => md`**${label}：** ${text}`,
+  by: (label, name) => `${label}（${name}）`,
   dissent: "异议",
   premortem: "可能如何失败",
   wouldChange: "改变结论的条件",
@@ -111,13 +117,13 @@ export const roundtable = english(({ cmd }) => ({
   replaced: md`_已被之后的一轮取代。_`,
 
   noSuchPersona: (name) => md`没有名为“${name}”的角色。${cmd("personas")} 会列出全部角色。`,
-  tooFew: md`圆桌至少需要两位角色。只问一位请用 ${cmd("ask sceptic 问题")}。`,
-  askUsage: (ids) => md`请先写角色名，例如：${cmd("ask sceptic 这个计划可行吗？")} 现有角色：${ids.join("、")}。`,
+  tooFew: md`圆桌至少需要两位角色。只问一位请用 ${cmd("ask 质疑者 问题")}。`,
+  askUsage: (ids) => md`请先写角色名，例如：${cmd("ask 质疑者 这个计划可行吗？")} 现有角色：${ids.join("、")}。`,
   personas: (personas) =>
     paragraphs(
       md`**角色**`,
       listed(personas),
-      md`用 ${cmd("roundtable with finance, sceptic: 问题")} 指定参与者，或用 ${cmd("ask sceptic 问题")} 单独询问。管理员可用 ${cmd("personas add 名字：思考方式")} 添加。`,
+      md`用 ${cmd("roundtable 请财务、质疑者：问题")} 指定参与者，或用 ${cmd("ask 质疑者 问题")} 单独询问。管理员可用 ${cmd("personas add 名字：思考方式")} 添加。`,
     ),
   personaUsage: (longest) =>
     md`请给出简短的名字和不超过 ${longest} 个字符的描述，例如：${cmd("personas add 法务：你关注法律责任。判例能改变你的看法。")}`,

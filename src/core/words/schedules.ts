@@ -1,12 +1,14 @@
-import { lines, md } from "../markdown/write.ts";
+import { bullets, lines, md } from "../markdown/write.ts";
 import type { Text } from "../reply.ts";
 import { english } from "./catalogue.ts";
 
 export const schedules = english(({ cmd }) => {
-  const examples = md`${cmd("remind in 20 minutes call Olga")}, ${cmd("remind Lin Friday 3pm send the deck")} or ${cmd("schedule weekdays at 9 digest")}`;
+  const examples = bullets(
+    ["remind in 20 minutes call Olga", "remind Lin Friday 3pm send the deck", "schedule weekdays at 9 digest"].map(cmd),
+  );
   return {
-    noTime: md`I cannot tell when you mean. Try ${examples}.`,
-    noTask: md`I can tell when, but not what. Try ${examples}.`,
+    noTime: lines(md`I cannot tell when you mean. Try:`, examples),
+    noTask: lines(md`I can tell when, but not what. Try:`, examples),
     past: md`That time has passed.`,
     badCron: md`That is no schedule that I can keep. A cron line has five fields: minute, hour, day, month and weekday.`,
     partly: md`I understood only part of that time, so I have set nothing. Put it more simply, or as a cron line: ${cmd("schedule 0 9-17 * * 1-5 digest")} is every hour from 9 to 17 on weekdays.`,
@@ -19,10 +21,12 @@ export const schedules = english(({ cmd }) => {
     whichTime: md`Which time do you mean?`,
     set: (what: Text, times: string[], zone: string) =>
       lines(what, md`${times.length > 1 ? "Next" : "When"}: ${times.join(", ")} (${zone})`),
+    otherZone: (theirs: string) =>
+      md`Your own time zone is ${theirs}. If this group’s should be too, delete this, send ${cmd(`settings timezone ${theirs}`)} and set it again.`,
     remind: (text: string, whom?: string) => md`Reminder${whom ? md` for ${whom}` : ""}: ${text}`,
     every: (length: string) => `Every ${length}`,
     title: md`**Schedules**`,
-    none: md`Nothing is scheduled here. Try ${examples}.`,
+    none: lines(md`Nothing is scheduled here. Try:`, examples),
     more: (page: number) => md`${cmd(`schedules ${page}`)} shows more.`,
     noSuchSchedule: md`There is no such schedule. ${cmd("schedules")} numbers them.`,
     paused: "paused",
@@ -46,10 +50,12 @@ export const schedules = english(({ cmd }) => {
     inInbox: (count: number) => md`_Answer ${count === 1 ? "this" : `these ${count}`} in_ ${cmd("inbox")}`,
   };
 }).chinese(({ cmd }) => {
-  const examples = md`${cmd("remind 20分钟后 给小林打电话")}、${cmd("remind 小林 周五下午三点 发方案")} 或 ${cmd("schedule 每周五下午五点 digest")}`;
+  const examples = bullets(
+    ["remind 20分钟后 给小林打电话", "remind 小林 周五下午三点 发方案", "schedule 每周五下午五点 digest"].map(cmd),
+  );
   return {
-    noTime: md`我没看出是什么时间。试试 ${examples}。`,
-    noTask: md`我看懂了时间，但不知道要做什么。试试 ${examples}。`,
+    noTime: lines(md`我没看出是什么时间。试试：`, examples),
+    noTask: lines(md`我看懂了时间，但不知道要做什么。试试：`, examples),
     past: md`这个时间已经过去了。`,
     badCron: md`这个时间表无法执行。cron 表达式有五个字段：分、时、日、月、星期。`,
     partly: md`这个时间我只看懂了一部分，所以没有设置。请说得简单些，或用 cron 表达式：${cmd("schedule 0 9-17 * * 1-5 digest")} 表示工作日 9 点到 17 点每小时一次。`,
@@ -61,10 +67,12 @@ export const schedules = english(({ cmd }) => {
     whichTime: md`你指的是哪个时间？`,
     set: (what, times, zone) =>
       lines(what, md`${times.length > 1 ? "接下来" : "时间"}：${times.join("、")}（${zone}）`),
+    otherZone: (theirs) =>
+      md`你自己的时区是 ${theirs}。如果本群也该用它，请先删除这一条，发送 ${cmd(`settings timezone ${theirs}`)}，再重新设置。`,
     remind: (text, whom) => md`提醒${whom ? md` ${whom}` : ""}：${text}`,
     every: (length) => `每 ${length}`,
     title: md`**定时任务**`,
-    none: md`这里没有定时任务。试试 ${examples}。`,
+    none: lines(md`这里没有定时任务。试试：`, examples),
     more: (page) => md`${cmd(`schedules ${page}`)} 查看更多。`,
     noSuchSchedule: md`没有这个定时任务。${cmd("schedules")} 会列出它们的编号。`,
     paused: "已暂停",
@@ -77,7 +85,7 @@ export const schedules = english(({ cmd }) => {
     pausedByFailures: (skill) =>
       md`定时任务 **${skill}** 连续失败三次，我已将它暂停。可在 ${cmd("schedules")} 里恢复。最后一次的原因：`,
     failedOnce: md`一个定在此时的任务失败了，它不会自动再运行。`,
-    late: (due) => md`_迟到了：原定时间是 ${due}。_`,
+    late: (due) => md`_有延误，原定时间是 ${due}。_`,
     reminder: (text, whom, from) =>
       md`⏰ ${whom ? md`**${whom}**：` : ""}${text}${from ? md` _（来自 ${from}）_` : ""}`,
     done: "完成",

@@ -22,7 +22,7 @@ export const trouble = english((manner) => (trouble: Trouble): Text => {
     case "modelRefused":
       return md`The model’s provider refused the request: ${trouble.detail}`;
     case "badAnswer":
-      return md`The model’s answer was unusable, twice. Another try or a stronger model may help.`;
+      return md`The model’s answer was unusable. Another try or a stronger model may help.`;
     case "unsupported":
       return trouble.input === "image"
         ? md`My model cannot see images.`
@@ -53,7 +53,7 @@ export const trouble = english((manner) => (trouble: Trouble): Text => {
     case "modelRefused":
       return md`模型提供方拒绝了请求：${trouble.detail}`;
     case "badAnswer":
-      return md`模型两次给出的回答都无法使用。可以重试，或换一个更强的模型。`;
+      return md`模型给出的回答无法使用。可以重试，或换一个更强的模型。`;
     case "unsupported":
       return trouble.input === "image" ? md`我的模型无法查看图片。` : md`我的模型提供方无法转写语音。`;
     case "interrupted":

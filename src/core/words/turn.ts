@@ -15,6 +15,7 @@ export const turn = english(({ cmd }) => ({
   recordGone: "I no longer have the record of that. Please ask again.",
   retrying: md`Trying again…`,
   cutShort: md`_This answer hit its length limit and stops short. Ask me to go on._`,
+  looped: md`_The model began to repeat itself, so I have left out the rest. Try asking in other words._`,
   wholeInFile: md`_The whole answer is in the file._`,
   tooLong: (longest: number) =>
     md`That message is longer than the ${longest} characters that I take. Send it as a file.`,
@@ -54,6 +55,7 @@ export const turn = english(({ cmd }) => ({
   recordGone: "那次的记录已不再保留，请重新提问。",
   retrying: md`正在重试…`,
   cutShort: md`_回答达到长度上限，没有写完。可以让我继续。_`,
+  looped: md`_模型开始不断重复，其余内容我已略去。可以换个说法再问。_`,
   wholeInFile: md`_完整回答见文件。_`,
   tooLong: (longest) => md`这条消息超过了 ${longest} 个字符的上限，请以文件形式发送。`,
   slowDown: (name) => md`${name}，消息有点多。我都会回答，只是会慢一些。`,

@@ -8,7 +8,7 @@ type Work = {
   title: string;
   status: "pending" | "working" | "blocked" | "done" | "failed";
 };
-const dollars = (micros: number | null): string => (micros === null ? "" : `, ${dollarsText(micros)}`);
+const dollars = (micros: number | null, comma = ", "): string => (micros === null ? "" : comma + dollarsText(micros));
 
 /** What roundtables and sprints have in common. */
 export const work = english(({ cmd }) => ({
@@ -17,6 +17,7 @@ export const work = english(({ cmd }) => ({
   question: (text: string) => lines(md`${text}`, md`_Answer here, or reply to this._`),
   noQuestion: md`I am not waiting for an answer from you here.`,
   unanswered: md`Nobody answered in 72 hours, so I have let this go.`,
+  lapsed: md`_No answer came in time, so I have let this go._`,
   notYours: "Only whoever asked for it, or an admin, can decide that.",
   reviseUsage: md`After a sprint or a roundtable of yours, say what to change or what is new: ${cmd("revise make it shorter")}`,
   stillAtIt: md`I am still at that. Tell me once it is delivered, or ${cmd("stop")} it.`,
@@ -24,10 +25,11 @@ export const work = english(({ cmd }) => ({
   line: ({ kind, title, status }: Work) => md`${title} _(${kind}, ${status})_`,
 })).chinese(({ cmd }) => ({
   cost: ({ calls, input, output, micros }) =>
-    md`_${calls} 次模型调用，${tokensText(input + output)} token${dollars(micros)}_`,
+    md`_${calls} 次模型调用，${tokensText(input + output)} token${dollars(micros, "，")}_`,
   question: (text) => lines(md`${text}`, md`_请直接在这里回答，或回复这条消息。_`),
   noQuestion: md`我在这里没有等你回答的问题。`,
   unanswered: md`72 小时内没有人回答，我先放下这件事了。`,
+  lapsed: md`_没有及时收到回答，这个问题已作废。_`,
   notYours: "只有发起人或管理员可以决定。",
   reviseUsage: md`在你的冲刺或圆桌结束后，说明要改什么或有什么新情况：${cmd("revise 写短一点")}`,
   stillAtIt: md`我还在做这件事。请等交付后再告诉我，或用 ${cmd("stop")} 停止。`,

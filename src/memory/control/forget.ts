@@ -1,7 +1,7 @@
 import { ne } from "drizzle-orm";
 import { z } from "zod";
 import { mapInTurn } from "../../core/lists.ts";
-import { md, numbered, paragraphs } from "../../core/markdown/write.ts";
+import { lines, md, numbered, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
 import { pointsAtQuote } from "../../core/small-talk.ts";
 import { fold, glimpse } from "../../core/text.ts";
@@ -98,7 +98,8 @@ export function forgetting({ runs, outbox }: { runs: Runs; outbox: Outbox }): { 
       if ("exact" in meant && !call.byModel)
         return isTheirs(call, meant.exact) ? beginOrWarn(call, meant.exact) : md`${words.memory.notYours}`;
       const candidates = "exact" in meant ? [meant.exact] : meant.candidates;
-      if (candidates.length === 0) return (pointsAtQuote(args) && (await repliedTo(call))) || words.control.forgetUsage;
+      const usage = lines(Boolean(args || call.quoted) && words.control.noneLikeThat, words.control.forgetUsage);
+      if (candidates.length === 0) return (pointsAtQuote(args) && (await repliedTo(call))) || usage;
 
       const listed = await mapInTurn(candidates, (item) => itemLine(call, item));
       const buttons = candidates.map(({ id }, index) =>

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { chunked, mapInTurn } from "../../core/lists.ts";
-import { md, numbered, paragraphs } from "../../core/markdown/write.ts";
+import { lines, md, numbered, paragraphs } from "../../core/markdown/write.ts";
 import { fold, glimpse } from "../../core/text.ts";
 import { scopesOf, TEAM } from "../../people/audience.ts";
 import { type Answer, action, type Call, type Command } from "../../people/call.ts";
@@ -44,7 +44,7 @@ export const shareCommand = (deps: MembershipDeps): Command & { readied(step: St
       (await itemsHeard(tx, audience, [person.id])).filter(({ scope }) => scope === chat.id).slice(0, 1);
     const candidates = "exact" in meant ? [meant.exact] : typed ? meant.candidates : await latest();
     const [only, ...more] = candidates;
-    if (!only) return words.control.shareUsage;
+    if (!only) return lines(Boolean(typed || call.quoted) && words.control.noneLikeThat, words.control.shareUsage);
     if (more.length === 0) return whereTo(call, only, named);
 
     const listed = await mapInTurn(candidates, (item) => itemLine(call, item));

@@ -1,5 +1,5 @@
 import type { SQL } from "drizzle-orm";
-import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import { and, desc, eq, gte, inArray } from "drizzle-orm";
 import type { Clock } from "../../core/clock.ts";
 import { idsOf } from "../../core/lists.ts";
 import type { Origin } from "../../core/origin.ts";
@@ -12,9 +12,10 @@ import { presentId } from "../../people/moving.ts";
 import type { Runs } from "../../runs/port.ts";
 import type { Db } from "../../store/db.ts";
 import { newId } from "../../store/id.ts";
-import { failures } from "../../store/schema/learning.ts";
+import { failures, lessons } from "../../store/schema/learning.ts";
+import { dropNotices } from "../notices.ts";
 import { recordSources } from "../sources.ts";
-import { PLAIN_CHAT } from "./lessons.ts";
+import { changeLesson, isInForce, PLAIN_CHAT } from "./lessons.ts";
 
 export type Failed = typeof failures.$inferSelect;
 
@@ -49,9 +50,26 @@ export async function recordFailure(
   });
 }
 
-/** For a thumbs-down that is taken back. One that has gone into a lesson stays. */
+/**
+ * For a thumbs-down that is taken back. One that a lesson was drawn from stays. If it was all that had broken a lesson
+ * in force, that lesson is simply on trial again.
+ */
 export async function withdrawFailure(tx: Db, id: string): Promise<void> {
-  await tx.delete(failures).where(and(eq(failures.id, `failure ${id}`), isNull(failures.lesson)));
+  const itself = eq(failures.id, `failure ${id}`);
+  const failure = await tx.select().from(failures).where(itself).get();
+  if (!failure) return;
+  const lesson = await tx
+    .select()
+    .from(lessons)
+    .where(eq(lessons.id, failure.lesson ?? ""))
+    .get();
+  if (lesson && !(isInForce(lesson) && failure.time >= lesson.time)) return;
+  await tx.delete(failures).where(itself);
+  if (!lesson?.relapsed) return;
+  const since = and(eq(failures.lesson, lesson.id), gte(failures.time, lesson.time));
+  if (await tx.select().from(failures).where(since).get()) return;
+  await changeLesson(tx, lesson.id, { relapsed: false });
+  await dropNotices(tx, { about: lesson.id });
 }
 
 /** Newest first. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Shortfall } from "../../core/budget.ts";
 import type { Trouble } from "../../core/errors.ts";
+import { md, paragraphs } from "../../core/markdown/write.ts";
 import type { Button } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
 import { type DeskDeps, deskAt } from "../../outbox/desk.ts";
@@ -18,7 +19,11 @@ export const raiseAction = action({
   async press({ tx, card, words }, account) {
     await raise(tx, account);
     const buttons = card.buttons?.map((row) => row.filter((button) => button.action !== RAISE));
-    return { card: { ...card, buttons: buttons?.filter((row) => row.length > 0) }, notice: words.budget.raised };
+    const page = paragraphs(card, md`✓ ${words.budget.raised}`);
+    return {
+      card: { ...card, ...page, buttons: buttons?.filter((row) => row.length > 0) },
+      notice: words.budget.raised,
+    };
   },
 });
 

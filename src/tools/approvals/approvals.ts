@@ -58,7 +58,9 @@ export async function askFor(
     .returning();
   if (!approval) return;
   await recordSources(tx, approval.id, sources, now);
-  await tell(key, to, (words) => openCard(words, approval, { canShare: approval.needsAdmin && !isAdmin(asker) }));
+  await tell(key, { ...to, person: asker.id }, (words) =>
+    openCard(words, approval, { canShare: approval.needsAdmin && !isAdmin(asker) }),
+  );
   // No person reads an agent's chat.
   if (asker.is === "agent") await shareWithAdmins(desk, approval);
 }
@@ -90,7 +92,7 @@ export async function decide(
   const decision: Decision = { id, ruling, by: person?.name ?? "", note, event };
   await runs.signal(approval.run, DECISION, decision, tx);
   for (const { key, chat } of approval.cards)
-    await retell(key, chat, (words) => closedCard(words, approval, decision.by, note));
+    await retell(key, chat, (words) => closedCard(words, approval, decision.by, note), approval.asker);
 }
 
 /** Ends whatever a run still waits for. */

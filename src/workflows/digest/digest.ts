@@ -11,6 +11,8 @@ import type { Button, Reply, Text } from "../../core/reply.ts";
 import { textOnly } from "../../core/reply.ts";
 import type { Source } from "../../core/source.ts";
 import { stamp } from "../../core/time.ts";
+import type { Words } from "../../core/words/index.ts";
+import { dropNotices, leaveNotice } from "../../memory/notices.ts";
 import { deskAt } from "../../outbox/desk.ts";
 import type { Audience } from "../../people/audience.ts";
 import { audienceOf, holdsAll, privateChatOf } from "../../people/audience.ts";
@@ -99,8 +101,8 @@ async function groupsOf(db: Db, audience: Audience): Promise<ChatRow[]> {
 
 /** Shows it to whoever it runs for, in private. Silence for a day counts as no. */
 async function approved(services: Services, run: Run, page: Text, sources: Source[]): Promise<boolean> {
-  const { db, clock } = services;
-  const { person = "", event } = run.origin;
+  const { db, clock, voices } = services;
+  const { person = "", event, schedule } = run.origin;
   const key = `preview ${run.id}`;
   const desk = deskAt(services, db, event);
   const deadline = await run.step("preview", async () => {
@@ -109,16 +111,26 @@ async function approved(services: Services, run: Run, page: Text, sources: Sourc
     if (!(await holdsAll(db, audience, scopes))) throw new Failure({ kind: "audienceChanged" });
     const title = (await findChat(db, run.origin.chat))?.title ?? "";
     const button = (label: string, yes: boolean): Button => ({ label, action: PREVIEW, value: { run: run.id, yes } });
-    await desk.tell(key, { chat: person }, (words) => ({
+    const card = (words: Words): Reply => ({
       ...paragraphs(words.digest.preview(title), page),
       buttons: [[button(words.approvals.approve, true), button(words.approvals.reject, false)]],
-    }));
+    });
+    await desk.tell(key, { chat: person }, card);
+    // Some platforms let a bot write only to those who have written to it.
+    if ((await findChat(db, person))?.status !== "enabled") {
+      const { words, person: owner } = await voices.scene(db, run.origin);
+      await db.atomically((tx) =>
+        leaveNotice(tx, { person, about: key, content: card(words), time: desk.now }, sources),
+      );
+      await desk.tell(`unreached ${schedule ?? run.id}`, run.origin, () => words.digest.previewInInbox(owner.name));
+    }
     return clock.now() + DAY;
   });
   const yes = (await run.waitFor<boolean>(PREVIEW, deadline)) ?? false;
-  await run.step("close the preview", () =>
-    desk.retell(key, person, (words) => paragraphs(page, words.digest.previewed(yes))),
-  );
+  await run.step("close the preview", async () => {
+    await dropNotices(db, { about: key });
+    await desk.retell(key, person, (words) => paragraphs(page, words.digest.previewed(yes)));
+  });
   return yes;
 }
 

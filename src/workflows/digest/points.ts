@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { OUTSIDE_IS_DATA } from "../../agents/prompt.ts";
+import { Failure } from "../../core/errors.ts";
 import { glimpse } from "../../core/text.ts";
 import type { Language } from "../../core/words/catalogue.ts";
 import { LANGUAGE_NAMES } from "../../core/words/catalogue.ts";
@@ -11,6 +12,9 @@ import type { Step } from "../../runs/port.ts";
 const KINDS = ["decision", "question", "step", "waiting"] as const;
 const MOST_POINTS = 14;
 export const ANSWER_TOKENS = 1000;
+
+/** The number and time of a line, which a small model copies along with its words. */
+const LINE_HEAD = /^\s*(?:\d+\. )?\d\d-\d\d \d\d:\d\d /;
 
 const Points = z.object({
   points: z
@@ -64,10 +68,14 @@ export async function pointsIn(
     maxTokens: ANSWER_TOKENS,
     messages: simplePrompt([task, ...lessons, OUTSIDE_IS_DATA].join(" "), numberedList(listed.map(({ text }) => text))),
   });
-  return points.slice(0, MOST_POINTS).flatMap(({ line, ...point }) => {
+  const kept = points.slice(0, MOST_POINTS).flatMap(({ line, ...point }) => {
     const message = listed[line - 1]?.message;
-    return message && point.text.trim() ? { ...point, text: glimpse(point.text, 240), message } : [];
+    const text = glimpse(point.text.replace(LINE_HEAD, ""), 240);
+    return message && text ? { ...point, text, message } : [];
   });
+  // Otherwise the digest would say that nothing had happened.
+  if (kept.length === 0 && points.length > 0) throw new Failure({ kind: "badAnswer" });
+  return kept;
 }
 
 /** In order, as runs of at most `tokens`. */

@@ -1,6 +1,6 @@
 import { giveAnswer, sayStep } from "../../agents/answer.ts";
 import { checkCitations, withoutRefs, withSources } from "../../agents/citing.ts";
-import { personaCalled } from "../../agents/personas.ts";
+import { handleOf, personaCalled } from "../../agents/personas.ts";
 import { chatPrompt } from "../../agents/prompt.ts";
 import type { Services } from "../../agents/services.ts";
 import { md, paragraphs } from "../../core/markdown/write.ts";
@@ -25,7 +25,8 @@ export const ask =
       },
       { onReplay: "redo" },
     );
-    if (!persona) return sayStep(services, run, words.roundtable.askUsage(library.personas.map(({ id }) => id)));
+    if (!persona)
+      return sayStep(services, run, words.roundtable.askUsage(library.personas.map((one) => handleOf(one, words))));
 
     const { text } = await run.step("ask", async (step) => {
       step.trace({ sources: context.sources });
@@ -50,7 +51,7 @@ export const ask =
           services,
           tx,
           scene,
-          paragraphs(md`**${persona.name}**`, { markdown: cited.text }),
+          paragraphs(md`**${words.shipped(persona.name)}**`, { markdown: cited.text }),
           cited.used,
         );
         await giveAnswer(services, tx, step, reply, {

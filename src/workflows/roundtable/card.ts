@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lines, md, paragraphs } from "../../core/markdown/write.ts";
+import { lines, paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text, TextFile } from "../../core/reply.ts";
 import { glimpse, oneLine } from "../../core/text.ts";
 import type { Words } from "../../core/words/index.ts";
@@ -40,22 +40,21 @@ export function resultCard(words: Words, id: string, minutes: Minutes, cost: Cos
   const { frame, seats, summary } = minutes;
   const { sides, winner } = tally(minutes);
   const [dissent] = dissentFrom(winner ?? sides[0]?.option, seats);
-  const named = (some: { name: string }[]): string[] => some.map(({ name }) => name);
+  const named = (some: { name: string }[]): string[] => some.map(({ name }) => words.shipped(name));
   const [absent, thin] = [seats.filter(({ opening }) => !opening), seats.filter((seat) => seat.thin)];
   const field = (label: string, text: string | undefined, length: number): Text | undefined =>
-    text ? md`**${label}:** ${glimpse(text, length)}` : undefined;
+    text ? say.field(label, glimpse(text, length)) : undefined;
   const page = paragraphs(
     say.title(glimpse(frame.question, 140)),
     lines(winner ? say.recommendation(winner) : say.split, summary ? glimpse(summary.why, 240) : say.noSummary),
     lines(
-      ...sides
-        .filter((side) => side.seats.length > 0)
-        .map(({ option, seats: side }) => md`${side.length} · ${option}: ${named(side).join(", ")}`),
+      ...sides.filter((side) => side.seats.length > 0).map(({ option, seats: side }) => say.side(option, named(side))),
       absent.length > 0 && say.absent(named(absent)),
       thin.length > 0 && say.thin(named(thin)),
     ),
     lines(
-      dissent && field(`${dissent.option ? say.dissent : say.premortem} (${dissent.name})`, dissent.text, 220),
+      dissent &&
+        field(say.by(dissent.option ? say.dissent : say.premortem, words.shipped(dissent.name)), dissent.text, 220),
       field(say.wouldChange, summary?.wouldChange ?? present(seats)[0]?.opening.wouldChange, 150),
       field(say.nextStep, summary?.nextStep, 120),
     ),
@@ -65,11 +64,11 @@ export function resultCard(words: Words, id: string, minutes: Minutes, cost: Cos
 }
 
 /** Everything that was said, as a Markdown file. */
-export function fullRecord({ roundtable: say }: Words, { frame, seats, summary }: Minutes): TextFile {
+export function fullRecord({ roundtable: say, shipped }: Words, { frame, seats, summary }: Minutes): TextFile {
   const item = (label: string, text: string | false | undefined): string[] =>
     text ? [`- **${label}:** ${oneLine(text)}`] : [];
   const sections = seats.map(({ name, opening, thin, challenge, premortem }) => [
-    `## ${name}\n`,
+    `## ${shipped(name)}\n`,
     ...item(
       say.stance,
       opening
@@ -82,7 +81,9 @@ export function fullRecord({ roundtable: say }: Words, { frame, seats, summary }
     ...item(say.challenged, challenge?.answer),
     ...item(
       say.afterwards,
-      challenge && challenge.option !== opening?.option && say.moved(challenge.option, challenge.by),
+      challenge &&
+        challenge.option !== opening?.option &&
+        say.moved(challenge.option, challenge.by && shipped(challenge.by)),
     ),
     ...item(say.premortem, premortem && `${premortem.failure} ${premortem.sign}`),
   ]);

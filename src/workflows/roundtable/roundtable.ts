@@ -108,7 +108,7 @@ export async function sit(
   const announce = (phase: Text): Promise<void> =>
     run.step("show", () => show(services, run, words, lines(words.roundtable.title(question), phase)));
 
-  await announce(words.roundtable.opening(table.map(({ name }) => name)));
+  await announce(words.roundtable.opening(table.map(({ name }) => words.shipped(name))));
   const [failure] = await open(services, run, table, minutes, unheard);
   if (present(minutes.seats).length < QUORUM) throw failure;
   await announce(words.roundtable.challenging);

@@ -99,7 +99,7 @@ export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Pro
   );
 }
 
-function handOver({ sprint: say }: Words, sprint: Sprint, paths: string[]): Text {
+function handOver({ sprint: say, shipped }: Words, sprint: Sprint, paths: string[]): Text {
   const { contract, jobs, defects, review } = sprint;
   const unfinished = jobs
     .filter(({ status }) => status !== "done")
@@ -112,6 +112,13 @@ function handOver({ sprint: say }: Words, sprint: Sprint, paths: string[]): Text
     paths.length > 0 ? say.files(clip(paths.join(", "), 300)) : say.noFiles,
     unfinished.length > 0 && lines(say.unfinished, bullets(unfinished)),
     open.length > 0 && lines(say.openFindings(defects.length), bullets(open)),
-    review && say.reviewed({ ...review, passed: review.passed.map((gate) => say.gates[gate]), fixes: sprint.fixes }),
+    review &&
+      say.reviewed({
+        ...review,
+        reviewers: review.reviewers.map(shipped),
+        absent: review.absent.map(shipped),
+        passed: review.passed.map((gate) => say.gates[gate]),
+        fixes: sprint.fixes,
+      }),
   );
 }

@@ -191,7 +191,7 @@ async function planCard({ model }: Equipped, run: Run, state: Sprint, words: Wor
   const tools = [...new Set(jobs.flatMap((job) => specialistFor(state, job).tools))];
   const tasks = jobs.map((job, index) =>
     lines(
-      md`**${index + 1}\\. ${job.title}** ${say.who(specialistFor(state, job).name, job.after)}`,
+      md`**${index + 1}\\. ${job.title}** ${say.who(words.shipped(specialistFor(state, job).name), job.after)}`,
       bullets(job.criteria),
     ),
   );
