@@ -8,6 +8,6 @@ export default defineConfig({
     // A small model on a processor takes minutes over a roundtable.
     testTimeout: 20 * 60_000,
     hookTimeout: 30_000,
-    expect: { poll: { timeout: 10_000, interval: 10 } },
+    expect: { poll: { timeout: 15 * 60_000, interval: 100 } },
   },
 });
