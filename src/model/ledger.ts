@@ -7,7 +7,16 @@ import type { Step } from "../runs/port.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { modelCalls } from "../store/schema/model.ts";
-import { type Account, accountsOf, charge, NEAR, outlookOf, passedBy, shortfallOf } from "./budget/accounts.ts";
+import {
+  type Account,
+  accountsOf,
+  charge,
+  NEAR,
+  namesOf,
+  outlookOf,
+  passedBy,
+  shortfallOf,
+} from "./budget/accounts.ts";
 import { type Hold, Holds, type Tried } from "./budget/holds.ts";
 import { withoutPending } from "./budget/pending.ts";
 import { type Pricing, pricingOf } from "./budget/prices.ts";
@@ -84,12 +93,10 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
     tx: Db,
     { origin }: Step,
     hold: Hold,
-    record: (now: number) => Promise<unknown>,
+    call: Record<string, unknown> & { startedAt: number },
   ): Promise<Tried | { shortfall: Shortfall }> {
     const { cost } = hold;
-    const now = clock.now();
-    const accounts = await accountsOf(tx, budget, origin, now);
-    hold.accounts = accounts;
+    const accounts = await accountsOf(tx, budget, origin, call.startedAt);
     const full = accounts.filter((account) => passedBy(account, cost));
     for (const account of (await withoutHolds(tx, full)).toReversed()) {
       const unit = passedBy(account, cost);
@@ -101,7 +108,7 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
     const crowded = full[0]?.name;
     if (crowded) return { crowded, turn: shared ? clock.sleep(LOOK_AGAIN_MS) : holds.nextTurn(crowded) };
     await charge(tx, accounts, cost);
-    await record(now);
+    await insertPending(tx).run(call);
     // The next transaction may run before this one is committed, and must find the hold with the charge.
     holds.add(hold);
     return { hold };
@@ -139,11 +146,10 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
       // Room that is only reserved will mostly come free, so it is waited for and is no reason to refuse.
       const hold = await holds.acquire(async () => {
         step.signal.throwIfAborted();
-        const wanted: Hold = { accounts: [], cost: reserved };
+        const startedAt = clock.now();
+        const wanted = { accounts: namesOf(budget, step.origin, startedAt), cost: reserved };
         const tried = await db
-          .atomically((tx) =>
-            tryToReserve(tx, step, wanted, (startedAt) => insertPending(tx).run({ ...row, startedAt })),
-          )
+          .atomically((tx) => tryToReserve(tx, step, wanted, { ...row, startedAt }))
           .catch((error) => {
             holds.release(wanted);
             throw error;
