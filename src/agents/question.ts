@@ -1,16 +1,12 @@
-import { z } from "zod";
 import { HOUR } from "../core/clock.ts";
 import type { Attachment } from "../core/event.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
-import type { Button, Reply, Text } from "../core/reply.ts";
+import type { Reply } from "../core/reply.ts";
 import { textOnly } from "../core/reply.ts";
 import type { Source } from "../core/source.ts";
-import { fold } from "../core/text.ts";
-import type { Words } from "../core/words/index.ts";
-import { markWork, mayDirect } from "../memory/works.ts";
+import { markWork } from "../memory/works.ts";
 import { answerOf } from "../outbox/address.ts";
-import type { Action, Call, Command } from "../people/call.ts";
-import { action } from "../people/call.ts";
+import type { Call, Command } from "../people/call.ts";
 import { expectFrom, stopExpecting } from "../people/expecting.ts";
 import type { Run, Workflow } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
@@ -137,52 +133,3 @@ export const answerCommand = (services: Services): Command => ({
     return words.work.noQuestion;
   },
 });
-
-const AGREES =
-  /^((approved?|yes|yep|sure|ok(ay)?|go( ahead)?|do it|start|lgtm|(looks|sounds) good|👍|批准|同意|开始|好的?|可以)([\s,，]+(please|thanks))?[\s,.!，。！]*){1,3}$/u;
-const REFUSES = /^(reject(ed)?|no(pe)?|cancel|拒绝|不要|取消)([\s,，]+thanks?( you)?)?[.!。！]*$/;
-
-/** What a button, or a word that says the same, has decided. */
-export const choiceOf = ({ choice, text }: Pick<Answered, "choice" | "text">): Answered["choice"] =>
-  choice ?? (AGREES.test(fold(text)) ? "approve" : REFUSES.test(fold(text)) ? "reject" : undefined);
-
-const Choice = z.object({ asker: z.string(), choice: z.enum(["approve", "reject", "edit"]) });
-
-/** A button that answers the question on whose card it is. */
-export const choiceButton = ({ origin }: Run, label: string, choice: z.infer<typeof Choice>["choice"]): Button => ({
-  label,
-  action: "terms",
-  value: { asker: origin.person, choice },
-});
-
-/** Shows what a run means to do and spend. True if its asker, or an admin, lets it. */
-export async function mayGoAhead(
-  services: Services,
-  run: Run,
-  words: Words,
-  terms: Text,
-  sources: Source[],
-): Promise<boolean> {
-  const answer = await askTheAsker(
-    services,
-    run,
-    {
-      ...terms,
-      buttons: [[choiceButton(run, words.turn.start, "approve"), choiceButton(run, words.approvals.reject, "reject")]],
-    },
-    sources,
-  );
-  return answer !== undefined && choiceOf(answer) === "approve";
-}
-
-export const termsAction = (services: Services): Action =>
-  action({
-    name: "terms",
-    value: Choice,
-    async press(call, { asker, choice }) {
-      if (!mayDirect(call.person, { asker })) return { notice: call.words.work.notYours };
-      return (await respond(services, call, call.key, { text: "", choice }))
-        ? {}
-        : { notice: call.words.turn.buttonGone };
-    },
-  });

@@ -1,8 +1,9 @@
 import { continueAction } from "../agents/chat.ts";
+import { termsAction } from "../agents/choices.ts";
 import { planTool } from "../agents/loop/plan.ts";
 import type { ReadPage } from "../agents/pages.ts";
 import { personasCommand } from "../agents/persona-command.ts";
-import { answerCommand, termsAction } from "../agents/question.ts";
+import { answerCommand } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { readSkillTool } from "../agents/skills/resources.ts";
 import { healthCommand, watchHealth } from "../automation/health/health.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choiceOf } from "../agents/question.ts";
+import { choiceOf } from "../agents/choices.ts";
 import type { Services } from "../agents/services.ts";
 import type { Message } from "../core/event.ts";
 import { isGreeting } from "../core/small-talk.ts";

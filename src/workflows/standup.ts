@@ -1,7 +1,8 @@
 import { eq } from "drizzle-orm";
 import { answerStep, sayStep } from "../agents/answer.ts";
+import { choiceButton, choiceOf } from "../agents/choices.ts";
 import type { Answered } from "../agents/question.ts";
-import { askAside, choiceButton, choiceOf } from "../agents/question.ts";
+import { askAside } from "../agents/question.ts";
 import type { Services } from "../agents/services.ts";
 import { DAY, HOUR } from "../core/clock.ts";
 import type { Source } from "../core/source.ts";

@@ -1,5 +1,5 @@
+import { mayGoAhead } from "../../agents/choices.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
-import { mayGoAhead } from "../../agents/question.ts";
 import { assign } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { codeBlock, paragraphs } from "../../core/markdown/write.ts";

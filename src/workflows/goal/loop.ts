@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, isNotNull } from "drizzle-orm";
+import { mayGoAhead } from "../../agents/choices.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import type { ReadPage } from "../../agents/pages.ts";
 import { urlsIn } from "../../agents/pages.ts";
-import { mayGoAhead } from "../../agents/question.ts";
 import { assign, type Report } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { lineOf } from "../../agents/transcript.ts";

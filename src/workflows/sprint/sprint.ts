@@ -1,9 +1,10 @@
+import { choiceOf } from "../../agents/choices.ts";
 import type { Context } from "../../agents/context.ts";
 import type { Equipped } from "../../agents/loop/toolbox.ts";
 import { progressCard } from "../../agents/progress.ts";
 import { requested } from "../../agents/prompt.ts";
 import type { Answered } from "../../agents/question.ts";
-import { askTheAsker, choiceOf } from "../../agents/question.ts";
+import { askTheAsker } from "../../agents/question.ts";
 import type { Attachment } from "../../core/event.ts";
 import { bullets, lines, md, paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
