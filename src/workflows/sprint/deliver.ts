@@ -11,7 +11,9 @@ import { markWork } from "../../memory/works.ts";
 import { costOf } from "../../model/cost.ts";
 import { answerOf } from "../../outbox/address.ts";
 import { audienceOf } from "../../people/audience.ts";
-import type { Run } from "../../runs/port.ts";
+import type { Scene } from "../../people/voices.ts";
+import type { Run, Step } from "../../runs/port.ts";
+import type { Db } from "../../store/db.ts";
 import { button } from "./actions.ts";
 import { madeIn, packed } from "./files.ts";
 import { progressOf, report } from "./progress.ts";
@@ -25,78 +27,92 @@ const defectText = ({ file, problem }: Defect): string =>
 
 /** Hands the files over with what is known to be wrong with them, and records the case. */
 export async function deliver(equipped: Equipped, run: Run, sprint: Sprint): Promise<void> {
-  const { db, clock, outbox, redact, voices, workspaces, mcp } = equipped;
-  const { chat, person, words } = await voices.scene(db, run.origin);
-  const done = isDone(sprint);
-  const made = { sources: sprint.sources, outside: sprint.exposure.outside };
+  const scene = await equipped.voices.scene(equipped.db, run.origin);
   await checkStanding(equipped, run, sprint.sources);
   await report(equipped, run, { ...sprint, delivered: true }, "deliver");
+  await run.step("deliver", (step) => postFiles(equipped, step, scene, sprint));
+  await run.step("record", () => equipped.db.atomically((tx) => recordOutcome(equipped, tx, run, scene, sprint)));
+}
 
-  await run.step("deliver", async (step) => {
-    step.trace({ sources: sprint.sources, reason: done ? "done" : "failed" });
-    const files = await madeIn(workspaces.open(sprint.workspace), sprint.given);
-    const canPublish =
-      done &&
-      mcp.servers({ chat: chat.id, team: (await audienceOf(equipped, chat)).team === 1, specialist: PUBLISHER })
-        .length > 0;
-    const page = paragraphs(
-      handOver(
-        words,
-        sprint,
-        files.map(({ path }) => path),
-      ),
-      words.work.cost(await costOf(db, run.origin.event)),
-    );
-    const reply = {
-      ...page,
-      files: await packed(files, redact),
-      buttons: [
-        [
-          button(words.sprint.revise, sprint.id, "revise"),
-          ...(canPublish ? [button(words.sprint.publish, sprint.id, "publish")] : []),
-        ],
-      ],
-      onReply: { command: "revise", subject: sprint.id, person: person.id },
-    };
-    await db.atomically(async (tx) => {
-      if (await outbox.hasSaid(tx, step.key)) return;
-      await outbox.post(tx, { ...run.origin, key: step.key }, reply);
-      await keepAnswer(equipped, tx, run.origin, page.markdown, made);
-    });
-  });
-
-  await run.step("record", () =>
-    db.atomically(async (tx) => {
-      if (await outbox.hasSaid(tx, run.id)) return;
-      const failures = sprint.jobs
-        .filter(({ status }) => status === "failed")
-        .map(({ title, note }) => `${title}: ${note}`);
-      const lesson = [...new Set([...failures, ...sprint.seen.map(defectText)])].slice(0, 3).join("; ");
-      const outcome = `${done ? "done" : "failed"} after ${sprint.fixes} rounds of fixes, by ${sprint.jobs.map(({ specialist, title }) => `${specialist} (${title})`).join(", ")}`;
-      const details = {
-        [OUTCOME]: outcome,
-        lesson: lesson ? `guard against: ${lesson}` : "this plan passed at the first review",
-      };
-      const record = await addCase(
-        tx,
-        {
-          scope: chat.id,
-          kind: "sprint",
-          trigger: sprint.contract.goal,
-          details,
-          outside: made.outside,
-          author: person.id,
-          authorName: person.name,
-          time: clock.now(),
-        },
-        made.sources,
-      );
-      if (run.id === sprint.id) await offerSkill(equipped, tx, { chat, person }, record);
-      await markWork(tx, run.id, done ? "done" : "failed");
-      await reportEnd(tx, run.origin, done ? "done" : "failed", made.sources, sprint.id);
-      await outbox.post(tx, answerOf(run), progressOf(words, sprint));
-    }),
+async function postFiles(
+  equipped: Equipped,
+  step: Step,
+  { chat, person, words }: Scene,
+  sprint: Sprint,
+): Promise<void> {
+  const { db, outbox, redact, workspaces, mcp } = equipped;
+  const done = isDone(sprint);
+  const made = { sources: sprint.sources, outside: sprint.exposure.outside };
+  step.trace({ sources: sprint.sources, reason: done ? "done" : "failed" });
+  const files = await madeIn(workspaces.open(sprint.workspace), sprint.given);
+  const canPublish =
+    done &&
+    mcp.servers({ chat: chat.id, team: (await audienceOf(equipped, chat)).team === 1, specialist: PUBLISHER }).length >
+      0;
+  const page = paragraphs(
+    handOver(
+      words,
+      sprint,
+      files.map(({ path }) => path),
+    ),
+    words.work.cost(await costOf(db, step.origin.event)),
   );
+  const reply = {
+    ...page,
+    files: await packed(files, redact),
+    buttons: [
+      [
+        button(words.sprint.revise, sprint.id, "revise"),
+        ...(canPublish ? [button(words.sprint.publish, sprint.id, "publish")] : []),
+      ],
+    ],
+    onReply: { command: "revise", subject: sprint.id, person: person.id },
+  };
+  await db.atomically(async (tx) => {
+    if (await outbox.hasSaid(tx, step.key)) return;
+    await outbox.post(tx, { ...step.origin, key: step.key }, reply);
+    await keepAnswer(equipped, tx, step.origin, page.markdown, made);
+  });
+}
+
+/** Keeps the case, and closes the progress card. */
+async function recordOutcome(
+  equipped: Equipped,
+  tx: Db,
+  run: Run,
+  { chat, person, words }: Scene,
+  sprint: Sprint,
+): Promise<void> {
+  const { clock, outbox } = equipped;
+  const status = isDone(sprint) ? "done" : "failed";
+  if (await outbox.hasSaid(tx, run.id)) return;
+  const failures = sprint.jobs
+    .filter(({ status }) => status === "failed")
+    .map(({ title, note }) => `${title}: ${note}`);
+  const lesson = [...new Set([...failures, ...sprint.seen.map(defectText)])].slice(0, 3).join("; ");
+  const outcome = `${status} after ${sprint.fixes} rounds of fixes, by ${sprint.jobs.map(({ specialist, title }) => `${specialist} (${title})`).join(", ")}`;
+  const details = {
+    [OUTCOME]: outcome,
+    lesson: lesson ? `guard against: ${lesson}` : "this plan passed at the first review",
+  };
+  const record = await addCase(
+    tx,
+    {
+      scope: chat.id,
+      kind: "sprint",
+      trigger: sprint.contract.goal,
+      details,
+      outside: sprint.exposure.outside,
+      author: person.id,
+      authorName: person.name,
+      time: clock.now(),
+    },
+    sprint.sources,
+  );
+  if (run.id === sprint.id) await offerSkill(equipped, tx, { chat, person }, record);
+  await markWork(tx, run.id, status);
+  await reportEnd(tx, run.origin, status, sprint.sources, sprint.id);
+  await outbox.post(tx, answerOf(run), progressOf(words, sprint));
 }
 
 function handOver({ sprint: say, shipped }: Words, sprint: Sprint, paths: string[]): Text {

@@ -27,7 +27,7 @@ import { allFiles, shown, TASK_LIST, takeIn } from "./files.ts";
 import { estimateOf, plan, taskList } from "./plan.ts";
 import { phaseLine, report } from "./progress.ts";
 import { review } from "./review.ts";
-import { makersOf, type Sprint, specialistFor } from "./state.ts";
+import { makersOf, reviewersOf, type Sprint, specialistFor } from "./state.ts";
 
 const MOST_QUESTIONS = 2;
 const MOST_FIXES = 2;
@@ -49,7 +49,7 @@ export const sprint =
     needModel(model);
     if (!asked.input) return giveUp(words.sprint.usage);
 
-    const state = await check(equipped, run, asked, words);
+    const state = await fixContract(equipped, run, asked, words);
     if (!state) return giveUp(words.work.unanswered);
     const ruling = await agreePlan(equipped, run, state, asked.context, words);
     if (ruling === "reject") {
@@ -92,8 +92,8 @@ export const receive = (
     return given;
   });
 
-/** Fixes the contract, asking for what is missing. Undefined if the asker never answers. */
-async function check(
+/** Asks for what is missing. Undefined if the asker never answers. */
+async function fixContract(
   equipped: Equipped,
   run: Run,
   { input, context, attachments }: SkillInput,
@@ -122,7 +122,7 @@ async function check(
         const members = library.specialists.filter(({ teams }) => teams.includes(agreed.team));
         return {
           contract: agreed,
-          team: [...makersOf(members), ...members.filter(({ reviews }) => reviews).slice(0, MOST_REVIEWERS)],
+          team: [...makersOf(members), ...reviewersOf(members).slice(0, MOST_REVIEWERS)],
         };
       },
       { onReplay: "redo" },
@@ -166,7 +166,8 @@ async function agreePlan(
   context: Context,
   words: Words,
 ): Promise<Answered["choice"]> {
-  for (const changes: string[] = []; ; ) {
+  const changes: string[] = [];
+  for (;;) {
     await report(equipped, run, state, "plan");
     const { tasks, sources } = await run.step("plan", (step) => plan(equipped, step, state, changes));
     state.jobs = tasks.map((task) => ({ ...task, status: "pending" }));
