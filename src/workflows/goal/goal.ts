@@ -8,26 +8,17 @@ import { clip, fold, glimpse, hasPhrase } from "../../core/text.ts";
 import { costOf } from "../../model/cost.ts";
 import { needModel } from "../../model/port.ts";
 import { promptText } from "../../model/prompt.ts";
-import type { Workflow } from "../../runs/port.ts";
+import type { Step, Workflow } from "../../runs/port.ts";
+import type { Workspace } from "../../tools/workspace/workspace.ts";
 import type { SkillInput } from "../skill-input.ts";
 import { whyStopped } from "../sprint/build.ts";
 import { allFiles, madeIn, packed } from "../sprint/files.ts";
 import { receive } from "../sprint/sprint.ts";
 import { measureOf, measureText, runMeasure } from "./measure.ts";
+import { readGoal } from "./requests.ts";
 import { standingWork } from "./standing-work.ts";
 
 const MOST_TRIES = 5;
-/** Each part ends on a word, or a long gap would be searched from each of its spaces. */
-const FORM =
-  /^(.*?\S)(?:\s+until\s+|[,，]?\s*直到\s*)(\S|\S.*?\S)(?:,?\s+without\s+(.+)|[,，]\s*(?:且|并且)?(不.+))?[.。]?$/is;
-
-/** The constraint may also come before the condition. */
-function partsOf(input: string): { task?: string; condition?: string; constraint?: string } {
-  const [, task = "", condition, english, chinese] = FORM.exec(input.trim()) ?? [];
-  if (english || chinese) return { task, condition, constraint: english ? `without ${english}` : chinese };
-  const [, bare = task, constraint] = /^(.*?\S),?\s+(without\s.+?),?$/is.exec(task) ?? [];
-  return { task: bare, condition, constraint };
-}
 
 const isTest = (path: string): boolean => /(?<![a-z])(test|spec)s?(?![a-z])|(Test|Spec)s?(?![a-z])/.test(path);
 const names = (constraint: string, path: string): boolean =>
@@ -43,7 +34,7 @@ export const goal =
     const say = words.goal;
     const { rules, sources, exposure } = structuredClone(context);
     const { specialist, show, end } = standingWork(equipped, run, scene, "goal", input, sources);
-    const { task, condition, constraint } = partsOf(input);
+    const { task, condition, constraint } = readGoal(input);
     if (!task || !condition) return end(say.usage);
     needModel(model);
 
@@ -65,20 +56,13 @@ export const goal =
     });
     if (!(await mayGoAhead(equipped, run, words, terms, sources))) return end(say.notStarted);
 
-    const check = () =>
-      run.step(
-        "check",
-        async (step) => {
-          const folder = workspaces.open(workspace);
-          const changed = (await madeIn(folder, given)).map(({ path }) => path);
-          const present = (await allFiles(folder)).filter(({ bytes }) => bytes.length > 0).map(({ path }) => path);
-          const broken = guarded.filter((path) => changed.includes(path) || !present.includes(path));
-          return broken.length > 0
-            ? { passed: undefined, output: say.broken(broken) }
-            : runMeasure(equipped, step, measure, worker, workspace);
-        },
-        { onReplay: "skip" },
-      );
+    const checkNow = async (step: Step): Promise<{ passed?: boolean; output: string }> => {
+      const broken = await tamperedWith(workspaces.open(workspace), given, guarded);
+      return broken.length > 0
+        ? { output: say.broken(broken) }
+        : runMeasure(equipped, step, measure, worker, workspace);
+    };
+    const check = () => run.step("check", checkNow, { onReplay: "skip" });
 
     let [tries, result] = [0, await check()];
     for (; result.passed === false && tries < MOST_TRIES; result = await check()) {
@@ -90,7 +74,7 @@ export const goal =
         `It is done when this check passes: ${measureText(measure)}`,
         `The check now gives:\n${outside("check", result.output)}`,
       );
-      const given = {
+      const assignment = {
         specialist: worker,
         workspace,
         rules,
@@ -98,7 +82,7 @@ export const goal =
         exposure: { ...exposure, outside: true },
         brief,
       };
-      const { stopped, sources: read } = await (await assign(run, given))();
+      const { stopped, sources: read } = await (await assign(run, assignment))();
       sources.push(...read.filter(({ id }) => !sources.some((known) => known.id === id)));
       if (stopped && stopped !== "limit") {
         result = { passed: (await check()).passed || undefined, output: whyStopped(words, stopped) };
@@ -117,3 +101,10 @@ export const goal =
     }));
     await end(reply, result.passed ? "done" : "failed");
   };
+
+/** The guarded files that are no longer as they were given. */
+async function tamperedWith(workspace: Workspace, given: Record<string, string>, guarded: string[]): Promise<string[]> {
+  const changed = (await madeIn(workspace, given)).map(({ path }) => path);
+  const present = (await allFiles(workspace)).filter(({ bytes }) => bytes.length > 0).map(({ path }) => path);
+  return guarded.filter((path) => changed.includes(path) || !present.includes(path));
+}

@@ -6,11 +6,10 @@ import { urlsIn } from "../../agents/pages.ts";
 import { assign, type Report } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { lineOf } from "../../agents/transcript.ts";
-import { DAY, HOUR, MINUTE } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import { outside } from "../../core/outside.ts";
 import { glimpse } from "../../core/text.ts";
-import { durationOf, durationText, stamp } from "../../core/time.ts";
+import { durationText, stamp } from "../../core/time.ts";
 import { repeats } from "../../memory/facts/gate.ts";
 import { sourceOf } from "../../memory/history.ts";
 import { needModel } from "../../model/port.ts";
@@ -21,33 +20,11 @@ import type { Scene } from "../../people/voices.ts";
 import type { Step, Workflow } from "../../runs/port.ts";
 import { messages } from "../../store/schema/memory.ts";
 import type { SkillInput } from "../skill-input.ts";
+import { MOST_ROUNDS, readLoop } from "./requests.ts";
 import { standingWork } from "./standing-work.ts";
 
-const USUAL_LENGTH = 8 * HOUR;
-const LONGEST = 7 * DAY;
-const MOST_ROUNDS = 200;
 const MOST_FAILURES = 3;
 const UNCHANGED = "NO CHANGE";
-const LENGTH =
-  "(?:(?:\\d+(?:\\.\\d+)?|an?\\b)\\s*)?(?:(?:[mhdw]|min(?:ute)?s?|hrs?|hours?|days?|weeks?)\\b|分钟|个?小时|天)";
-const LASTING = `(?:for\\s+|持续\\s*)(${LENGTH})`;
-const FORM = new RegExp(`^(?:every\\s+|每\\s*)?(${LENGTH})[\\s,，]*(?:${LASTING})?[\\s:：,，]*(.+)$`, "is");
-const LASTING_AT_END = new RegExp(`[\\s,，]${LASTING}$`, "i");
-
-/** Undefined if it cannot be read, or asks for too much. */
-function termsIn(input: string): { prompt: string; every: number; length: number; rounds: number } | undefined {
-  const [, often = "", long, task = ""] = FORM.exec(input) ?? [];
-  const [ending = "", said = long] = (!long && LASTING_AT_END.exec(task)) || [];
-  const prompt = task.slice(0, task.length - ending.length).replace(/(?<![\s,，])[\s,，]+$/, "");
-  const lengthOf = (typed: string): number => durationOf(typed.replace(/^an?\s+/i, "")) ?? 0;
-  const every = lengthOf(often);
-  const usual = every < USUAL_LENGTH ? Math.min(USUAL_LENGTH, every * MOST_ROUNDS) : LONGEST;
-  const length = said ? lengthOf(said) : usual;
-  const rounds = Math.ceil(length / every);
-  return prompt && every >= MINUTE && length <= LONGEST && rounds > 0 && rounds <= MOST_ROUNDS
-    ? { prompt, every, length, rounds }
-    : undefined;
-}
 
 /** "No change in the API, but the database is down" is news. */
 const saysUnchanged = (said: string): boolean => said.includes(UNCHANGED) || /^\W*no changes?\W*$/i.test(said);
@@ -62,7 +39,7 @@ export const repeatedly =
     const say = words.loop;
     const { rules, sources, exposure } = structuredClone(context);
     const { specialist, show, end } = standingWork(equipped, run, scene, "loop", input, sources);
-    const asked = termsIn(input);
+    const asked = readLoop(input);
     if (!asked) return end(say.usage(MOST_ROUNDS));
     const { prompt, every, length, rounds } = asked;
     needModel(model);
