@@ -1,7 +1,7 @@
 import { paragraphs } from "../core/markdown/write.ts";
 import type { Reply } from "../core/reply.ts";
 import { clip, clipTokens } from "../core/text.ts";
-import type { Completion, PromptMessage } from "../model/port.ts";
+import type { Completion } from "../model/port.ts";
 import { simplePrompt } from "../model/prompt.ts";
 import { LONGEST_MESSAGE } from "../outbox/delivery.ts";
 import type { Run } from "../runs/port.ts";
@@ -22,7 +22,7 @@ export async function fitted(
   if (once !== text && once.length <= LONGEST_MESSAGE) return paragraphs({ markdown: closeFence(once) }, turn.looped);
   if (text.length <= LONGEST_MESSAGE) return paragraphs({ markdown: closeFence(text) }, turn.cutShort);
 
-  const messages: PromptMessage[] = simplePrompt(
+  const messages = simplePrompt(
     "Sum this answer up in under 100 words, in its language. Lead with its conclusion.",
     clipTokens(text, model.contextTokens("fast") / 2),
   );

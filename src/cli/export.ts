@@ -15,7 +15,7 @@ export async function exportTo(settings: Settings, folder: string, { chat }: { c
   await needDatabase(settings, `${settings.home} holds no memory yet. Set SAMOVAR_HOME to the bot's data folder.`);
   const { db, close } = await openBeside(settings);
   try {
-    const audience = chat === undefined ? OPERATOR : await audienceOf(db, chat);
+    const audience = chat === undefined ? OPERATOR : await audienceNamed(db, chat);
     const { counts, kept } = await writeExport(db, audience, folder, {
       now: systemClock.now(),
       timeZone: settings.defaults.timeZone,
@@ -35,7 +35,7 @@ export async function exportTo(settings: Settings, folder: string, { chat }: { c
   }
 }
 
-async function audienceOf(db: Db, id: string): Promise<Audience> {
+async function audienceNamed(db: Db, id: string): Promise<Audience> {
   const chat = await findChat(db, await presentId(db, id));
   if (!chat)
     throw new SetupError(

@@ -48,7 +48,7 @@ export interface Attachment {
   bytes?: number;
 }
 
-interface Happening {
+interface EventBase {
   /** The same for every delivery of the same thing, and unique across channels. Intake drops repeats by it. */
   key: string;
   chat: Chat;
@@ -56,7 +56,7 @@ interface Happening {
   time: number;
 }
 
-export interface Message extends Happening {
+export interface Message extends EventBase {
   type: "message";
   /** Unset for input that leaves no message behind, such as a Slack slash command. */
   post?: PostId;
@@ -91,18 +91,18 @@ export interface Quote {
   isSubject?: boolean;
 }
 
-export interface Edit extends Happening {
+export interface Edit extends EventBase {
   type: "edit";
   post: PostId;
   text: string;
 }
 
-export interface Deletion extends Happening {
+export interface Deletion extends EventBase {
   type: "deletion";
   post: PostId;
 }
 
-export interface Click extends Happening {
+export interface Click extends EventBase {
   type: "click";
   thread?: string;
   author: Person;
@@ -112,7 +112,7 @@ export interface Click extends Happening {
 }
 
 /** Someone has given a message that reaction. No other reaction is an event. */
-export interface ThumbsDown extends Happening {
+export interface ThumbsDown extends EventBase {
   type: "thumbsDown";
   post: PostId;
   author: Person;
@@ -120,34 +120,34 @@ export interface ThumbsDown extends Happening {
 }
 
 /** The bot was added to a group. */
-export interface Added extends Happening {
+export interface Added extends EventBase {
   type: "added";
   by?: Person;
 }
 
 /** The bot was removed from a group, or blocked by a person. */
-export interface Removed extends Happening {
+export interface Removed extends EventBase {
   type: "removed";
 }
 
 /** The chat lives on under a new id. */
-export interface Moved extends Happening {
+export interface Moved extends EventBase {
   type: "moved";
   to: ChatId;
 }
 
-export interface Membership extends Happening {
+export interface Membership extends EventBase {
   type: "joined" | "left";
   person: Person;
 }
 
 /** Nothing happened but what `chat` now says. */
-export interface ChatChanged extends Happening {
+export interface ChatChanged extends EventBase {
   type: "changed";
 }
 
 /** Outside content for a chat of another channel. It wakes nothing but rules. */
-export interface Arrival extends Omit<Happening, "chat"> {
+export interface Arrival extends Omit<EventBase, "chat"> {
   type: "arrival";
   chat: Pick<Chat, "id">;
   /** What rules know it as. */
@@ -160,7 +160,7 @@ export interface Arrival extends Omit<Happening, "chat"> {
 }
 
 /** Another agent starts a task, answers its question or calls it off. Tasks of one thread share their talk. */
-export interface TaskEvent extends Happening {
+export interface TaskEvent extends EventBase {
   type: "task";
   author: Person;
   task: PostId;

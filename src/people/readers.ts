@@ -15,7 +15,8 @@ export async function nameReader({ tx, person, words, now }: Call, args: string)
   if (!who) return admin.usage;
   const readers = await peopleCalled(tx, who);
   const groups = (await groupsCalled(tx, where)).filter(({ status }) => status === "imported");
-  const [[reader], [group]] = [readers, groups];
+  const [reader] = readers;
+  const [group] = groups;
   if (!reader) return admin.unknown(who);
   if (!group) return admin.notImported(where);
   const unclear = [readers, groups].find((found) => found.length > 1);

@@ -39,7 +39,8 @@ export async function loopWithCritic(
   task: Task,
   watcher: Watcher,
 ): Promise<{ halt: Halt; objections: Objections }> {
-  for (const { skill } = task; ; ) {
+  const { skill } = task;
+  for (;;) {
     const halt = await loop(equipped, run, task, watcher);
     if (halt.at !== "answer" || !skill?.rubric.length) return { halt, objections: [] };
     const [settled] = await run.parallel("criticise", [halt.text], (result, step) =>

@@ -56,14 +56,14 @@ export function boltLogger(log: Log): Logger {
 }
 
 /** Slack's error code. The client puts any body that is not JSON, such as a proxy's page, in the same field. */
-export const codeOf = (error: unknown): string | undefined =>
+export const slackCodeOf = (error: unknown): string | undefined =>
   error instanceof webApi.WebAPIPlatformError ? /^[a-z_]+$/.exec(error.data.error)?.[0] : undefined;
 
 export const isBadToken = (code: string): boolean => BAD_TOKEN.has(code);
 
 /** Rethrows an error of the client as a `Refusal` where Slack gave a reason. */
 export function refuse(error: unknown): never {
-  const code = codeOf(error);
+  const code = slackCodeOf(error);
   if (error instanceof webApi.WebAPIRateLimitedError || code === "ratelimited" || code === "rate_limited") {
     const seconds = error instanceof webApi.WebAPIRateLimitedError ? error.retryAfter : 10;
     throw new Refusal({ because: "rateLimited", waitMs: seconds * SECOND }, "Slack asks us to slow down.");

@@ -1,6 +1,6 @@
 import { SetupError } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/text.ts";
-import { type Client, codeOf, isBadToken } from "./client.ts";
+import { type Client, isBadToken, slackCodeOf } from "./client.ts";
 
 /** The bot as Slack knows it. */
 export interface Self {
@@ -30,7 +30,7 @@ async function tryToken<Answer>(variable: Variable, client: Client, call: () => 
     throw new SetupError(`${variable} is empty or holds a character that no token has. ${FIXES[variable]}`);
   }
   return call().catch((error: unknown) => {
-    const code = codeOf(error);
+    const code = slackCodeOf(error);
     throw code && (isBadToken(code) || code === "missing_scope") ? refused(variable, code) : error;
   });
 }

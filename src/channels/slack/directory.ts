@@ -2,7 +2,7 @@ import type { Clock } from "../../core/clock.ts";
 import type { Chat, Person } from "../../core/event.ts";
 import { type ChatId, localPart } from "../../core/ids.ts";
 import type { Log } from "../../core/log.ts";
-import { type Client, codeOf, refuse } from "./client.ts";
+import { type Client, refuse, slackCodeOf } from "./client.ts";
 import { lookup } from "./lookup.ts";
 import { messagesIn, type SlackFile, type SlackMessage, slackFile } from "./payloads.ts";
 
@@ -114,7 +114,7 @@ async function describe(client: Client, id: string): Promise<Conversation> {
       user: "user" in channel && typeof channel.user === "string" ? channel.user : undefined,
     };
   } catch (error) {
-    if (codeOf(error) === "channel_not_found") return { hasBot: false };
+    if (slackCodeOf(error) === "channel_not_found") return { hasBot: false };
     throw error;
   }
 }

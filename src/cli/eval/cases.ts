@@ -54,7 +54,10 @@ export async function listCases(beside: Beside, { json }: { json?: boolean }): P
     return beside.printJson(records);
   }
   const rows = cases.map(({ name, script: { first }, assertions }) => [
-    ...[name, titleOf(first), stamp(first.startedAt, beside.settings.defaults.timeZone), glimpse(aboutOf(first), 40)],
+    name,
+    titleOf(first),
+    stamp(first.startedAt, beside.settings.defaults.timeZone),
+    glimpse(aboutOf(first), 40),
     assertions.map(assertionText).join("; "),
   ]);
   beside.print(rows.length > 0 ? table([["NAME", "RUN", "RECORDED", "ABOUT", "ASSERTS"], ...rows]) : NO_CASES);

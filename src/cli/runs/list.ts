@@ -88,9 +88,15 @@ export async function listRuns({ db, settings, print, printJson }: Beside, filte
   const rows = shown.map((run) => {
     const { tokens, micros } = spentByRun(attempts, run.id);
     return [
-      ...[shortId(run.id), stamp(run.startedAt, settings.defaults.timeZone), titleOf(run), run.status],
+      shortId(run.id),
+      stamp(run.startedAt, settings.defaults.timeZone),
+      titleOf(run),
+      run.status,
       run.endedAt === null ? "-" : timeText(run.endedAt - run.startedAt),
-      ...[tokens ? tokensText(tokens) : "-", costText(micros), run.chat || "-", glimpse(aboutOf(run), 40)],
+      tokens ? tokensText(tokens) : "-",
+      costText(micros),
+      run.chat || "-",
+      glimpse(aboutOf(run), 40),
     ];
   });
   print(table([["ID", "STARTED", "NAME", "STATUS", "TOOK", "TOKENS", "COST", "CHAT", "ABOUT"], ...rows]));
