@@ -94,7 +94,6 @@ export function wire(
   onBadEnd: OnBadEnd;
 } {
   const operator = operatorHooks(services, settings.hooks, settings.home);
-
   const sessions = sessionLife(services, [...operator.stop, sessionLogHook(services), sessionFactsHook(services)]);
   const { commands, actions, onBadEnd } = controls(services, settings, sessions.newCommand, () => gateway.tools);
   const commanding = commandTool(services, commands);
@@ -199,7 +198,6 @@ function controls(
     doneAction,
     proposalAction(services),
     approvals.action,
-
     continueAction(services),
     raiseAction,
     ...facts.actions,

@@ -9,7 +9,7 @@ import { dayOf } from "../core/time.ts";
 import type { Words } from "../core/words/index.ts";
 import { TEAM } from "../people/audience.ts";
 import { findChat } from "../people/directory.ts";
-import type { Scene } from "../people/voices.ts";
+import type { Voice } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
 import type { Evidence } from "./evidence.ts";
 import { refOf } from "./refs.ts";
@@ -21,7 +21,7 @@ export interface Linking {
 /** For people: the words, then their author, date and chat, linked to the message where the platform has links. */
 export async function citationOf(
   { channels }: Linking,
-  reader: Scene & { tx: Db },
+  reader: Voice & { tx: Db; chat: { id: string } },
   evidence: Evidence,
   length = 200,
 ): Promise<Text> {

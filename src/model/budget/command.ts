@@ -3,6 +3,7 @@ import { UNITS } from "../../core/budget.ts";
 import { md } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
 import { fold, oneLine } from "../../core/text.ts";
+import type { Words } from "../../core/words/index.ts";
 import type { Call, Command } from "../../people/call.ts";
 import { findChat, findPerson, isAdmin, isOwner } from "../../people/directory.ts";
 import { groupsCalled, peopleCalled } from "../../people/lookup.ts";
@@ -25,11 +26,10 @@ const LONGEST_ARGS = 300;
 export function budgetCommand(settings: BudgetSettings): Command {
   async function show({ tx, origin, now, person, chat, words }: Call): Promise<Reply> {
     const accounts = await accountsOf(tx, settings, origin, now);
-    const lines = accounts.map(({ kind, limit, spent }) => ({
+    const lines: Parameters<Words["budget"]["limits"]>[0] = accounts.map(({ kind, limit, spent }) => ({
       kind,
       limit,
       spent: kind === "run" ? undefined : spent,
-      whose: undefined as string | undefined,
     }));
     // The names of other people and groups are for admins, in private.
     for (const { name } of isAdmin(person) && chat.type === "private" ? await tx.select().from(limits) : []) {

@@ -14,9 +14,8 @@ import { answerOf } from "../../outbox/address.ts";
 import { audienceOf } from "../../people/audience.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
-import type { ChatRow } from "../../people/directory.ts";
 import { findChat, findPerson } from "../../people/directory.ts";
-import type { Scene } from "../../people/voices.ts";
+import type { Voice } from "../../people/voices.ts";
 import type { Workflow } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import type { SkillInput } from "../skill-input.ts";
@@ -86,7 +85,7 @@ export const audit =
 
 async function question(
   services: Services,
-  reader: Scene & Writing,
+  reader: Voice & Writing & { chat: { id: string } },
   fact: Fact,
   { verdict, why }: Finding,
 ): Promise<Text> {
@@ -105,11 +104,11 @@ async function note(services: Services, writing: Writing, fact: Fact, finding: F
   });
   const person = await findPerson(tx, fact.speaker);
   if (!person) return;
-  const chat = (await findChat(tx, person.id)) ?? ({ id: person.id } as ChatRow);
+  const chat = (await findChat(tx, person.id)) ?? { id: person.id };
   const voice = services.voices.of(chat, person);
   const page = paragraphs(
     voice.words.audit.title,
-    await question(services, { ...writing, ...voice, chat, person }, fact, finding),
+    await question(services, { ...writing, ...voice, chat }, fact, finding),
   );
   const content = { ...page, buttons: [auditButtons(voice.words, fact.id)] };
   await leaveNotice(tx, { person: person.id, about: fact.id, content, time: now }, [fact, ...finding.sources]);

@@ -46,6 +46,12 @@ export const pointLine = ({ kind, text, who, on, message }: Point): Line => ({
   message,
 });
 
+/** How a digest is to be written. */
+export interface Manner {
+  language: Language;
+  lessons: string[];
+}
+
 const TASKS = {
   talk: "From this talk, pick out the decisions made, the questions left open, the next steps that people took on, and who is waiting on whom. A suggestion is no decision, and a question that was answered is not open. Leave out small talk.",
   points:
@@ -58,7 +64,7 @@ export async function pointsIn(
   step: Step,
   of: keyof typeof TASKS,
   listed: Line[],
-  { language, lessons }: { language: Language; lessons: string[] },
+  { language, lessons }: Manner,
 ): Promise<Point[]> {
   const task = `${TASKS[of]} Give at most ${MOST_POINTS} points, the weightiest, in ${LANGUAGE_NAMES[language]}.`;
   const { points } = await model.structured(step, {

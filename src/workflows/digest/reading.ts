@@ -20,6 +20,7 @@ import type { Run, Step } from "../../runs/port.ts";
 import { resultOf } from "../../runs/port.ts";
 import { idAt } from "../../store/id.ts";
 import { messages } from "../../store/schema/memory.ts";
+import type { Manner } from "./points.ts";
 import { ANSWER_TOKENS, inParts, type Line, type Point, pointLine, pointsIn } from "./points.ts";
 
 const PART_TOKENS = 8000;
@@ -133,12 +134,7 @@ async function findTalk(
   };
 }
 
-async function mergeAll(
-  model: Model,
-  run: Run,
-  read: Point[][],
-  manner: Awaited<ReturnType<typeof findTalk>>["manner"],
-): Promise<Point[]> {
+async function mergeAll(model: Model, run: Run, read: Point[][], manner: Manner): Promise<Point[]> {
   const tokens = partTokens(model);
   let lists = read;
   while (lists.length > 1) {
