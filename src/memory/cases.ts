@@ -1,6 +1,7 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
 import { type Audience, heard } from "../people/audience.ts";
+import type { Scene } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { cases } from "../store/schema/knowledge.ts";
@@ -10,8 +11,13 @@ import { overlap } from "./terms.ts";
 
 export type Case = typeof cases.$inferSelect;
 
-export async function addCase(tx: Db, draft: Omit<Case, "id">, from: Source[]): Promise<Case> {
-  const record = { ...draft, id: newId() };
+export async function addCase(
+  tx: Db,
+  { chat, person }: Pick<Scene, "chat" | "person">,
+  draft: Omit<Case, "id" | "scope" | "author" | "authorName">,
+  from: Source[],
+): Promise<Case> {
+  const record = { ...draft, id: newId(), scope: chat.id, author: person.id, authorName: person.name };
   await tx.insert(cases).values(record);
   await recordSources(tx, record.id, from, record.time);
   return record;

@@ -77,14 +77,8 @@ async function remembered() {
   await writeNote(db, { ...by, scope: "ops", topic: "On call", text: "Ask about the [[database]]![[Pager]]" }, []);
   await addCase(
     db,
-    {
-      ...by,
-      scope: "ops",
-      kind: "postmortem",
-      outside: false,
-      trigger: "Disk full?",
-      details: { Fix: "Rotate [[logs]]" },
-    },
+    { chat: { id: "ops" }, person: { id: by.author, name: by.authorName } },
+    { time: by.time, kind: "postmortem", outside: false, trigger: "Disk full?", details: { Fix: "Rotate [[logs]]" } },
     [],
   );
   await storeAnswer(db, { chat: "ops", event: first.id }, "SECRET answer", { sources: from, outside: false }, time);

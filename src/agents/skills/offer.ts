@@ -32,17 +32,14 @@ export const isWorthACase = (task: Task, origin: Origin): boolean =>
   Boolean(task.exposure.typed[0]);
 
 export async function recordTask(services: Services, tx: Db, scene: Scene, task: Task): Promise<void> {
-  const { chat, person } = scene;
   const record = await addCase(
     tx,
+    scene,
     {
-      scope: chat.id,
       kind: "task",
       trigger: glimpse(task.exposure.typed[0] ?? "", 300),
       outside: false,
       details: { [OUTCOME]: `done with ${callsOf(task).join(", ")}` },
-      author: person.id,
-      authorName: person.name,
       time: services.clock.now(),
     },
     task.sources,

@@ -43,16 +43,8 @@ export const postmortem =
         const details = { "root cause": rootCause, "source confidence": confidence, status, fix };
         const record = await addCase(
           tx,
-          {
-            scope: chat.id,
-            kind: "postmortem",
-            trigger: problem,
-            details,
-            outside,
-            author: person.id,
-            authorName: person.name,
-            time: writing.now,
-          },
+          { chat, person },
+          { kind: "postmortem", trigger: problem, details, outside, time: writing.now },
           sources,
         );
 

@@ -100,16 +100,8 @@ async function adopt(call: Call, work: Work<Minutes>, option: string): Promise<v
   const from = [{ id: work.id, scope: work.scope }];
   const record = await addCase(
     tx,
-    {
-      scope: chat.id,
-      kind: "decision",
-      trigger: frame.question,
-      details,
-      outside,
-      author: person.id,
-      authorName: person.name,
-      time: now,
-    },
+    call,
+    { kind: "decision", trigger: frame.question, details, outside, time: now },
     from,
   );
 

@@ -45,18 +45,14 @@ async function postFiles(
   const made = { sources: sprint.sources, outside: sprint.exposure.outside };
   step.trace({ sources: sprint.sources, reason: done ? "done" : "failed" });
   const files = await madeIn(workspaces.open(sprint.workspace), sprint.given);
-  const canPublish =
-    done &&
-    mcp.servers({ chat: chat.id, team: (await audienceOf(equipped, chat)).team === 1, specialist: PUBLISHER }).length >
-      0;
-  const page = paragraphs(
-    handOver(
-      words,
-      sprint,
-      files.map(({ path }) => path),
-    ),
-    words.work.cost(await costOf(db, step.origin.event)),
-  );
+  const grantee = async () => ({
+    chat: chat.id,
+    team: (await audienceOf(equipped, chat)).team === 1,
+    specialist: PUBLISHER,
+  });
+  const canPublish = done && mcp.servers(await grantee()).length > 0;
+  const paths = files.map(({ path }) => path);
+  const page = paragraphs(handOver(words, sprint, paths), words.work.cost(await costOf(db, step.origin.event)));
   const reply = {
     ...page,
     files: await packed(files, redact),
@@ -86,9 +82,7 @@ async function recordOutcome(
   const { clock, outbox } = equipped;
   const status = isDone(sprint) ? "done" : "failed";
   if (await outbox.hasSaid(tx, run.id)) return;
-  const failures = sprint.jobs
-    .filter(({ status }) => status === "failed")
-    .map(({ title, note }) => `${title}: ${note}`);
+  const failures = sprint.jobs.filter((job) => job.status === "failed").map(({ title, note }) => `${title}: ${note}`);
   const lesson = [...new Set([...failures, ...sprint.seen.map(defectText)])].slice(0, 3).join("; ");
   const outcome = `${status} after ${sprint.fixes} rounds of fixes, by ${sprint.jobs.map(({ specialist, title }) => `${specialist} (${title})`).join(", ")}`;
   const details = {
@@ -97,16 +91,8 @@ async function recordOutcome(
   };
   const record = await addCase(
     tx,
-    {
-      scope: chat.id,
-      kind: "sprint",
-      trigger: sprint.contract.goal,
-      details,
-      outside: sprint.exposure.outside,
-      author: person.id,
-      authorName: person.name,
-      time: clock.now(),
-    },
+    { chat, person },
+    { kind: "sprint", trigger: sprint.contract.goal, details, outside: sprint.exposure.outside, time: clock.now() },
     sprint.sources,
   );
   if (run.id === sprint.id) await offerSkill(equipped, tx, { chat, person }, record);
