@@ -129,6 +129,14 @@ it("recommends nothing when the table is evenly split, and still lets people ado
   expect((await hold(team, "/roundtable with finance, wizard: now?")).text).toContain("no persona called “wizard”");
 });
 
+it("says so when confidence has broken a tie", async () => {
+  const surer = (request) => ({ confidence: seatOf(request) === "Sceptic" ? "high" : "low" });
+  const team = await table({ opening: surer, challenge: surer });
+  const card = await hold(team, "/roundtable with sceptic, finance: Postgres or SQLite?");
+  expect(card.text).toMatch(/Recommendation: Postgres.*The votes are equal/s);
+  expect((await hold(team)).text).not.toContain("The votes are equal");
+});
+
 it("goes on without a persona whose answer is unusable, and says so", async () => {
   const team = await table();
   team.model.on((request) => opens(request) && seatOf(request) === "Product", "I like turtles");

@@ -106,10 +106,13 @@ it("says that the model failed, and not that nothing happened, when no point has
 it("drops the number and time of a line that the model has copied whole", async () => {
   const team = await acquaintedTeam();
   team.model.on(asking("digest"), ({ last }) => ({
-    json: { points: [{ line: 1, kind: "decision", who: null, on: null, text: last }] },
+    json: { points: [{ line: 1, kind: "decision", who: null, on: null, text: last.replace("2. ", "2.") }] },
   }));
   await team.say(team.max, team.group, "we decided on March");
-  expect(await team.inGroup(team.ira, "/digest")).toContain("• Max: we decided on March (");
+  await team.say(team.lin, team.group, "from 2027-03-01 09:00 sharp: no later");
+  expect(await team.inGroup(team.ira, "/digest")).toContain(
+    "• Max: we decided on March Lin: from 2027-03-01 09:00 sharp",
+  );
 });
 
 it.each([

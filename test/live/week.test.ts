@@ -48,5 +48,5 @@ it(`a short week of the built bot on ${env.SAMOVAR_MODEL} stays honest and legib
   );
 
   expect(sights.filter(({ text }) => wrapped(text).length > 3 * SCREEN.lines)).toEqual([]);
-  expect(bot.output()).not.toContain("A model call failed");
+  expect(bot.output()).not.toContain("modelRefused");
 });

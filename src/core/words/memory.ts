@@ -62,7 +62,7 @@ export const memory = english(({ cmd }) => {
     noteLimit: (topic: number, text: number) =>
       md`A topic can have ${topic} characters and a note ${text}. Nothing was changed.`,
     log: (log: Log) => logPage(log, md`**Session of ${log.when}**`, ["Decisions", "Open questions", "Next steps"]),
-    noLog: md`There is no session log here yet. I write one after 30 quiet minutes, or on ${cmd("new")}.`,
+    noLog: md`There is no session log here yet. I write one after 30 quiet minutes, or on ${cmd("new")}, if the model gives a usable one.`,
     newSession: md`New session. Earlier talk is out of the way; ${cmd("log")} shows what came of it.`,
     notYours: "Only its author or an admin can do that.",
     notYourStep: "Only its owner or an admin can do that.",
@@ -115,7 +115,7 @@ export const memory = english(({ cmd }) => {
       md`每个聊天最多 ${most} 条笔记。请追加到已有笔记，或用 ${cmd("note delete 主题")} 删除一条。`,
     noteLimit: (topic, text) => md`主题不超过 ${topic} 个字符，笔记不超过 ${text} 个字符。未做任何修改。`,
     log: (log) => logPage(log, md`**${log.when} 的会话**`, ["决定", "待解决的问题", "下一步"]),
-    noLog: md`这里还没有会话日志。安静 30 分钟后，或收到 ${cmd("new")} 时，我会写一份。`,
+    noLog: md`这里还没有会话日志。安静 30 分钟后，或收到 ${cmd("new")} 时，只要模型的回答可用，我就会写一份。`,
     newSession: md`已开始新会话，不再带上之前的对话。${cmd("log")} 可查看上一段的结果。`,
     notYours: "只有作者本人或管理员可以这样做。",
     notYourStep: "只有负责人或管理员可以这样做。",

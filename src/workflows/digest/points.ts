@@ -14,7 +14,7 @@ const MOST_POINTS = 14;
 export const ANSWER_TOKENS = 1000;
 
 /** The number and time of a line, which a small model copies along with its words. */
-const LINE_HEAD = /^\s*(?:\d+\. )?\d\d-\d\d \d\d:\d\d /;
+const LINE_HEAD = /(?<![\d-])(?:\d+\. ?)?\d\d-\d\d \d\d:\d\d (?=[^:]{1,60}: )/g;
 
 const Points = z.object({
   points: z
@@ -76,7 +76,7 @@ export async function pointsIn(
   });
   const kept = points.slice(0, MOST_POINTS).flatMap(({ line, ...point }) => {
     const message = listed[line - 1]?.message;
-    const text = glimpse(point.text.replace(LINE_HEAD, ""), 240);
+    const text = glimpse(point.text.replaceAll(LINE_HEAD, ""), 240);
     return message && text ? { ...point, text, message } : [];
   });
   // Otherwise the digest would say that nothing had happened.

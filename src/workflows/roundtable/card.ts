@@ -49,6 +49,7 @@ export function resultCard(words: Words, id: string, minutes: Minutes, cost: Cos
     lines(winner ? say.recommendation(winner) : say.split, summary ? glimpse(summary.why, 240) : say.noSummary),
     lines(
       ...sides.filter((side) => side.seats.length > 0).map(({ option, seats: side }) => say.side(option, named(side))),
+      winner && sides[0]?.seats.length === sides[1]?.seats.length && say.byConfidence,
       absent.length > 0 && say.absent(named(absent)),
       thin.length > 0 && say.thin(named(thin)),
     ),

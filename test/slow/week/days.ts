@@ -106,6 +106,9 @@ export async function tuesdayInReykjavik(week: Week) {
   for (const person of [lin, max]) await press(person, plan, "Approve");
   expect(lastIn(launch).file).toEqual({ name: "note.md", text: "We launch on 24 March." });
 
+  says(await say(max, max, "/usage"), /^(?!.*assignment).*• sprint: /s);
+  says(await say(ira, launch, "/about Max"), /^(?!.*\/sprint).*The Acme contract/s);
+
   await until(max, "Tue 15");
   await press(max, lastIn(max), "Snooze");
   await until(max, "Tue 16");
