@@ -16,7 +16,7 @@ const PAUSE = 2 * SECOND;
 export async function startUnlessFlooded(services: Services, desk: Desk, turn: Turn, origin: Origin): Promise<boolean> {
   const { author, album } = turn.message;
   const id = turnId(turn.message, origin);
-  const unfinished = await services.runs.unfinished({ person: author.id }, desk.tx);
+  const unfinished = await services.runs.unfinished({ person: author.id, active: true }, desk.tx);
   if (album && unfinished.some((run) => run.id === id || run.id === `held ${id}`)) return false;
 
   const held = unfinished.some((run) => run.name === "held");

@@ -14,8 +14,8 @@ export interface Runs {
   cancel(id: string, tx?: Db): Promise<boolean>;
   /** Takes a failed run up again where it failed. False if it is not a failed run. */
   retry(id: string, tx?: Db): Promise<boolean>;
-  /** The runs of a chat, or for a person, that have not ended, oldest first. */
-  unfinished(whose: { chat: string } | { person: string }, tx?: Db): Promise<Unfinished[]>;
+  /** The runs of a chat, or for a person, that have not ended, oldest first. `active` leaves out those that wait. */
+  unfinished(whose: Whose, tx?: Db): Promise<Unfinished[]>;
   /** The events whose runs, since then, traced one of `items` among their sources. */
   eventsThatSaw(items: ReadonlySet<string>, since: number, tx: Db): Promise<string[]>;
   /** Ends the runs of some events, and deletes their records. Runs of a `LASTING` workflow go on. */
@@ -31,6 +31,8 @@ export interface Unfinished {
   origin: Origin;
   lane: string | null;
 }
+
+export type Whose = { chat: string } | { person: string; active?: true };
 
 export interface Engine extends Runs {
   /** Takes up what was left unfinished, and from then on whatever is started. */

@@ -73,6 +73,18 @@ export function runEngineContract(name, open) {
       expect(begun).toEqual(["a1", "b1", "a1", "a2", "a3"]);
     });
 
+    it("tells a person's active runs from those that wait", async () => {
+      const world = await setUp({
+        work: (run) => run.step("work", forever),
+        wait: (run) => run.waitFor("word", Number.MAX_SAFE_INTEGER),
+      });
+      const mine = { origin: { ...origin, person: "telegram:7" } };
+      for (const name of ["work", "wait"]) await world.start(name, name, mine);
+      const names = async (whose) => (await world.engine.unfinished(whose)).map(({ name }) => name);
+      await expect.poll(() => names({ person: "telegram:7", active: true })).toEqual(["work"]);
+      expect(await names({ person: "telegram:7" })).toEqual(["work", "wait"]);
+    });
+
     it("starts parallel steps in order, and after a restart only those that had not finished", async () => {
       const begun = [];
       let results: unknown;

@@ -4,7 +4,7 @@ import { messageOf, troubleOf } from "../../core/errors.ts";
 import type { Log } from "../../core/log.ts";
 import type { Redact } from "../../core/redact.ts";
 import type { Db } from "../../store/db.ts";
-import type { OnBadEnd, Runs, StartOptions, Unfinished, Workflow } from "../port.ts";
+import type { OnBadEnd, Runs, StartOptions, Unfinished, Whose, Workflow } from "../port.ts";
 import { LASTING } from "../port.ts";
 import { eraseRuns, eventsThatSaw } from "./erasing.ts";
 import { Execution, type Outcome, throughJson } from "./execution.ts";
@@ -61,10 +61,9 @@ export abstract class JournalEngine implements Runs {
     });
   }
 
-  unfinished(whose: { chat: string } | { person: string }, db: Db = this.deps.db): Promise<Unfinished[]> {
-    return "chat" in whose
-      ? journal.unfinishedInChat(db).all({ id: whose.chat })
-      : journal.unfinishedForPerson(db).all({ id: whose.person });
+  unfinished(whose: Whose, db: Db = this.deps.db): Promise<Unfinished[]> {
+    if ("chat" in whose) return journal.unfinishedInChat(db).all({ id: whose.chat });
+    return (whose.active ? journal.activeForPerson : journal.unfinishedForPerson)(db).all({ id: whose.person });
   }
 
   eventsThatSaw(items: ReadonlySet<string>, since: number, tx: Db): Promise<string[]> {
@@ -83,7 +82,12 @@ export abstract class JournalEngine implements Runs {
     const workflow = this.workflows[run.name];
     if (!workflow) return outdated();
     const execution = new Execution(run, steps ?? (await journal.recordedSteps(db, run.id)), {
-      ...{ db, clock, log, redact, signal, outdated },
+      db,
+      clock,
+      log,
+      redact,
+      signal,
+      outdated,
       record: (within, step) => this.#record(within, step),
       startChild: (id, name, input) =>
         this.#add({ id, name, input, origin: run.origin, lane: null, parent: run.id }, db),

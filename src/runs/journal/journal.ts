@@ -57,16 +57,17 @@ export const isActive = async (db: Db, id: string): Promise<boolean> => (await a
 export const anyActive = async (db: Db): Promise<boolean> =>
   (await db.select({ id: runs.id }).from(runs).where(eq(runs.status, "active")).limit(1)).length > 0;
 
-const unfinishedBy = (column: typeof runs.chat | typeof runs.person) =>
+const unfinishedBy = (column: typeof runs.chat | typeof runs.person, standing = isUnfinished) =>
   prepared((db) =>
     db
       .select({ id: runs.id, name: runs.name, origin: runs.origin, lane: runs.lane })
       .from(runs)
-      .where(and(eq(column, arg("id")), isUnfinished))
+      .where(and(eq(column, arg("id")), standing))
       .orderBy(asc(runs.order)),
   );
 export const unfinishedInChat = unfinishedBy(runs.chat);
 export const unfinishedForPerson = unfinishedBy(runs.person);
+export const activeForPerson = unfinishedBy(runs.person, eq(runs.status, "active"));
 
 export const unfinishedChildren = (db: Db, parent: RunRow): Promise<RunRow[]> =>
   db
