@@ -27,6 +27,7 @@ const SLASHED =
 const ABOUT_IT =
   /^(?:(?:was|wasn't|has|hasn't|had|didn't|went|took|said|says|seems|seemed|looks|looked|failed|results?|notes?|summary|velocity|planning|review is|retro\w*|ends|starts)\b|is (?:a|so|too|not|broken|slow)\b|的|太|真)/i;
 
+const HELP: Route = { to: "command", name: "help", args: "" };
 const HELP_IN_CHINESE = /^[/／]?\s?帮助[?？.。!！]*$/;
 
 /** Only openings that plainly name a time: "remind me on what we agreed" is a question for the model. */
@@ -44,59 +45,66 @@ export function withMention(message: Message, handle: string): Message {
   const addressee = SLASHED.exec(text)?.[2];
   if (addressee) return { ...message, text, names: fold(`@${addressee}`) === fold(handle) ? "us" : "others" };
   const rest = after(text, fold(handle));
-  return rest === undefined ? { ...message, text } : { ...message, text: rest, names: "us" };
+  if (rest !== undefined) return { ...message, text: rest, names: "us" };
+  return text === message.text ? message : { ...message, text };
 }
 
 /** Decides by code alone what a message that wakes the bot is asking for. */
-export function routeOf({ text, forwardedFrom, attachments, quote }: Message, { commands, skills }: Routes): Route {
+export function routeOf(message: Message, routes: Routes): Route {
+  const { text, forwardedFrom, attachments, quote } = message;
   if (forwardedFrom) return { to: "chat" };
+  const route = bySlash(text, routes) ?? byWords(message, routes);
+  return route ?? (text || attachments?.length || quote ? { to: "chat" } : HELP);
+}
+
+function bySlash(text: string, { commands, skills }: Routes): Route | undefined {
+  if (!/^[/／]/.test(text)) return undefined;
   // A skill's name may have letters that no platform takes for a command.
-  for (const { name } of /^[/／]/.test(text) ? skills : []) {
+  for (const { name } of skills) {
     const input = after(text.slice(1), name);
     if (input !== undefined && /[^\w-]/.test(name)) return { to: "skill", name, input };
   }
 
   const [, slashed, , args = ""] = SLASHED.exec(text) ?? [];
-  if (slashed) {
-    const typed = fold(slashed);
-    const name = ALIASES.get(typed) ?? typed;
-    if (commands.some((command) => command.name === name))
-      return { to: "command", name, args: args.replace(/^[?？.。!！]+$/, "") };
-    const skill = skillCalled(skills, name);
-    if (skill) return { to: "skill", name: skill.name, input: args };
-    return {
-      to: "unknownCommand",
-      typed,
-      near: nearest(
-        typed,
-        [...commands, ...skills.filter(({ learned }) => !learned)].map((known) => known.name),
-      ),
-    };
-  }
+  if (!slashed) return undefined;
+  const typed = fold(slashed);
+  const name = ALIASES.get(typed) ?? typed;
+  if (commands.some((command) => command.name === name))
+    return { to: "command", name, args: args.replace(/^[?？.。!！]+$/, "") };
+  const skill = skillCalled(skills, name);
+  if (skill) return { to: "skill", name: skill.name, input: args };
+  const known = [...commands, ...skills.filter(({ learned }) => !learned)].map((one) => one.name);
+  return { to: "unknownCommand", typed, near: nearest(typed, known) };
+}
 
-  if (HELP_IN_CHINESE.test(text)) return { to: "command", name: "help", args: "" };
+/** Without a slash, it is a command only if it cannot be read as talk. */
+function byWords({ text, quote }: Message, { commands, skills }: Routes): Route | undefined {
+  if (HELP_IN_CHINESE.test(text)) return HELP;
   // A model that cannot call tools would promise the reminder and set none.
   const reminder = (REMINDS.exec(text) ?? REMINDS_IN_CHINESE.exec(text))?.[1];
   if (reminder && !isQuestion(text) && !quote) return { to: "command", name: "remind", args: reminder };
 
-  // Without a slash, it is a command only if it cannot be read as talk.
+  // All talk comes through here, and most of it can be told from every phrase by its first letter.
+  const initial = fold(text.slice(0, 2))[0];
+  const following = (phrase: string): string | undefined => (phrase[0] === initial ? after(text, phrase) : undefined);
   for (const { name, bare } of commands) {
-    const rest = after(text, name);
+    const rest = following(name);
     if (rest === undefined) continue;
     if (/^[.!。！]*$/.test(rest)) return { to: "command", name, args: "" };
     if (bare?.test(fold(rest))) return { to: "command", name, args: rest };
   }
-  for (const { name, triggers, takesFiles } of skills.filter(({ unlisted }) => !unlisted)) {
+  for (const { name, triggers, takesFiles, unlisted } of skills) {
+    if (unlisted || (name[0] !== initial && !triggers.some((phrase) => phrase[0] === initial))) continue;
     // A skill that lists its triggers may have a name that opens ordinary requests too, as "audit" does.
     const byName =
       (triggers.length === 0 && !isQuestion(text)) || /^\s*([:：]|[.!。！]*$)/.test(text.slice(name.length));
     const phrases = [...(byName ? [name] : []), ...triggers].sort((a, b) => b.length - a.length);
-    const input = phrases.map((phrase) => after(text, phrase)).find((rest) => rest !== undefined);
+    const input = phrases.map(following).find((rest) => rest !== undefined);
     // Work is ordered, and not asked about.
     if (input !== undefined && !ABOUT_IT.test(input) && !(takesFiles && isQuestion(input)))
       return { to: "skill", name, input };
   }
-  return text || attachments?.length || quote ? { to: "chat" } : { to: "command", name: "help", args: "" };
+  return undefined;
 }
 
 /** What follows `phrase` (folded), if the text opens with it. */

@@ -1,3 +1,4 @@
+import { sayStep } from "../agents/answer.ts";
 import { chat, type InTurn } from "../agents/chat.ts";
 import type { Skill } from "../agents/library.ts";
 import { newTask } from "../agents/loop/task.ts";
@@ -7,7 +8,6 @@ import { READ_SKILL, unpack } from "../agents/skills/resources.ts";
 import { keepSession } from "../automation/sessions.ts";
 import { Failure } from "../core/errors.ts";
 import { lines } from "../core/markdown/write.ts";
-import type { Reply } from "../core/reply.ts";
 import { answerOf } from "../outbox/address.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Run, Step, Workflow } from "../runs/port.ts";
@@ -28,13 +28,13 @@ export const turn =
   async (run, input) => {
     const { db, model, outbox, runs, voices, workspaces } = gateway;
     const { message, route } = input;
-    const say = (reply: Reply): Promise<void> => run.step("say", () => outbox.post(db, answerOf(run), reply));
     const start = (step: string, workflow: string, name: string, given: unknown): Promise<void> =>
       run.step(step, () => runs.start(workflow, given, { id: `${name} for ${run.id}`, origin: run.origin }), REDO);
 
     const named = route.to === "skill" ? route : undefined;
     const skill = named && (await run.step("find the skill", (step) => skillNamed(gateway, step, named.name), REDO));
-    if (named && !skill) return say((await voices.scene(db, run.origin)).words.help.unknown(named.name));
+    if (named && !skill)
+      return sayStep(gateway, run, (await voices.scene(db, run.origin)).words.help.unknown(named.name));
     if (!model.configured && !skill?.workflow) throw new Failure({ kind: "noModel" });
     const words = named?.input ?? "";
     const sources = [...(input.sources ?? []), ...(skill?.learned ? [skill.learned] : [])];
@@ -47,7 +47,8 @@ export const turn =
 
     const gathered = await gather(gateway, run, message, skill?.takesFiles);
     const { text, files, images, remarks } = gathered;
-    if (remarks.length > 0 && !text && files.length + images.length === 0) return say(lines(...remarks));
+    if (remarks.length > 0 && !text && files.length + images.length === 0)
+      return sayStep(gateway, run, lines(...remarks));
     const following =
       skill && !skill.workflow
         ? await run.step("unpack the skill", () => unpack(skill, words, workspaces.open(run.origin.event)), REDO)
