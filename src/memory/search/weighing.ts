@@ -22,7 +22,7 @@ export interface Weighed extends Question {
  */
 const MOST_KEYS = {
   asked: { inAll: 50_000, ofAWord: 8000, ofAPart: 600 },
-  unasked: { inAll: 10_000, ofAWord: 600, ofAPart: 600 },
+  unasked: { inAll: 5000, ofAWord: 300, ofAPart: 300 },
 };
 const MOST_PAIRS = 50;
 /** Each term is looked for on each shelf, so where there are many shelves the lightest parts of words are left out. */
