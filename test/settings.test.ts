@@ -165,6 +165,8 @@ describe("samovar.yaml", () => {
     Object.entries({
       ...SAVED_AS,
       "a document marker": (text) => `---\n${text}`,
+      "a no-break space": (text) => text.replace("apiKey: ", "apiKey:\u00A0"),
+      "a quoted number": (text) => text.replace("16384", '"16384"'),
       "values in another case": (text) => text.replace("ollama", "Ollama").replace("true", "TRUE"),
     }),
   )("reads the same with %s", (_, change) => {
@@ -179,9 +181,8 @@ describe("samovar.yaml", () => {
 
   it.each([
     ["a tab", YAML.replace("    apiKey", "\tapiKey"), /not valid YAML at line 4: Tabs /],
-    ["a no-break space", YAML.replace("apiKey: ", "apiKey:\u00A0"), /not valid YAML.* line 4/],
     ["a Markdown fence", `\`\`\`yaml\n${YAML}\`\`\``, /not valid YAML.* line 1/],
-    ["a quoted number", YAML.replace("16384", '"16384"'), /providers.local.contextTokens.*expected number/],
+    ["a number in words", YAML.replace("16384", "16k"), /providers.local.contextTokens.*expected number/],
     ["an empty value", YAML.replace("ollama", ""), /providers.local.preset.*Correct or remove/],
     ["a misspelt key", YAML.replace("baseUrl", "base_url"), /providers.local.*base_url/],
   ])("names the place of %s", (_, text, message) => {

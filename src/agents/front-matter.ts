@@ -41,13 +41,7 @@ export function takeApart(whole: string): MarkdownFile {
   if (opens && last < 0)
     throw new FileError([{ line: first + 1, message: "The front matter never ends. Close it with a line of ---." }]);
 
-  // What is copied from a web page comes with no-break spaces.
-  const yaml = opens
-    ? lines
-        .slice(first + 1, last)
-        .join("\n")
-        .replaceAll("\u00a0", " ")
-    : "";
+  const yaml = opens ? lines.slice(first + 1, last).join("\n") : "";
   if (yaml.length > LONGEST_FRONT_MATTER)
     throw new FileError([
       {

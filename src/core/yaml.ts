@@ -1,4 +1,5 @@
 import { isMap, isNode, isScalar, Lexer, LineCounter, Parser, parseDocument, visit } from "yaml";
+import { z } from "zod";
 import { fold } from "./text.ts";
 
 export interface Parsed {
@@ -24,7 +25,9 @@ const MEANT_AS_YAML = /^(?:[|>][+\d-]*(?:\s|$)|#(?:\s|$)|[&*][\w-]+(?:\s|$)|(?:\
  * YAML as people type it: with tabs, with no space after a key's colon, and with a value such as `Use when: …` or
  * `#launch` left unquoted. Lines keep their numbers.
  */
-export function parseTyped(text: string): Parsed {
+export function parseTyped(typed: string): Parsed {
+  // What is copied from a web page comes with no-break spaces.
+  const text = typed.replaceAll("\u00a0", " ");
   // Among spaces, nobody can tell how wide a tab is meant to be.
   const spaced = /^ +\S/m.test(text) ? text : text.replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
   const lines = spaced.split(/\r\n?|\n/);
@@ -106,3 +109,7 @@ function parsed(text: string): Parsed {
     return { lineOf, slip: { line: 1, message: "An alias leads nowhere, or repeats too often" } };
   }
 }
+
+/** A number, also if it was put in quotes. Coercion would take a blank for 0 as well. */
+export const quotable = (number: z.ZodNumber) =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), number);

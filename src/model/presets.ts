@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { quotable } from "../core/yaml.ts";
 
 /** Where OpenAI-compatible servers differ. A provider in samovar.yaml may override any of these. */
 export const quirks = z.object({
@@ -7,13 +8,13 @@ export const quirks = z.object({
   /** The server enforces a schema without showing it to the model, so the prompt has to. */
   schemaInPrompt: z.boolean(),
   tokenField: z.enum(["max_completion_tokens", "max_tokens"]),
-  contextTokens: z.int().positive(),
+  contextTokens: quotable(z.int().positive()),
   vision: z.boolean(),
   transcription: z.boolean(),
   /** `auto` goes by the model's name and its answers. `untagged` reasoning ends in `</think>` but opens with no tag. */
   reasoning: z.enum(["auto", "always", "untagged"]),
   /** Added to the output cap of a model that reasons. */
-  reasoningTokens: z.int().nonnegative(),
+  reasoningTokens: quotable(z.int().nonnegative()),
   /** The field in which the server wants reasoning back along with tool calls. */
   reasoningBack: z.enum(["none", "reasoning_content", "reasoning"]),
   /** Chat templates may insist that the user and the assistant take turns. */

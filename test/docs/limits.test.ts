@@ -38,7 +38,7 @@ const SOURCES = [
   ["An agent's unfinished", "gateway/tasks/orders", "MOST_UNFINISHED"],
   ["A dashboard form", "dashboard/app", "LARGEST_FORM"],
   ["A dashboard search", "dashboard/pages/memory", "LONGEST_QUERY"],
-  ["A mail |", "channels/mail/letter", "LARGEST_MAIL"],
+  ["A mail |", "channels/mail/letter", "LARGEST_MAIL MOST_LINES"],
   ["A mail's text", "channels/mail/letter", "body attachment MOST_ATTACHMENTS"],
   ["Parsing HTML", "core/html", "PARSE_MS"],
   ["A model's answer", "model/received", "LONGEST_STREAM"],

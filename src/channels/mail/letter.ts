@@ -7,6 +7,8 @@ import { clip, fold } from "../../core/text.ts";
 
 export const LARGEST_MAIL = 25 * MIB;
 const LONGEST = { line: 500, body: 40_000, attachment: 20_000 };
+/** The parser keeps an object for each. Base64 of the largest mail has a third as many. */
+const MOST_LINES = 1_000_000;
 const MOST_ATTACHMENTS = 10;
 /** A plain part this short may only say that the mail is in HTML. */
 const STUB = 300;
@@ -26,6 +28,7 @@ export async function letterOf(
   envelope?: MessageEnvelopeObject,
   structure?: MessageStructureObject,
 ): Promise<string> {
+  if (hasTooManyLines(source)) return unreadLetter(envelope, `it has more than ${MOST_LINES} lines`);
   const mail = await PostalMime.parse(source).catch(() => undefined);
   if (!mail) return unreadLetter(envelope, "it is malformed");
   // Logos belong to the markup.
@@ -39,6 +42,12 @@ export async function letterOf(
   }
   if (files.length > MOST_ATTACHMENTS) parts.push(`[${files.length - MOST_ATTACHMENTS} more attachments, not read]`);
   return parts.join("\n\n").replaceAll("\r\n", "\n");
+}
+
+function hasTooManyLines(source: Uint8Array): boolean {
+  let lines = 0;
+  for (let at = source.indexOf(0x0a); at >= 0 && lines <= MOST_LINES; at = source.indexOf(0x0a, at + 1)) lines++;
+  return lines > MOST_LINES;
 }
 
 export const unreadLetter = (envelope: MessageEnvelopeObject | undefined, why: string): string =>
@@ -68,7 +77,7 @@ function charsetOf(file: Attachment, part?: MessageStructureObject): string | un
 
 async function textIn({ content, mimeType, filename }: Attachment, charset?: string): Promise<string> {
   const bytes = new Uint8Array(content as ArrayBuffer);
-  if (mimeType === "message/rfc822") return wordsOf(await PostalMime.parse(bytes));
+  if (mimeType === "message/rfc822") return hasTooManyLines(bytes) ? "" : wordsOf(await PostalMime.parse(bytes));
   if (mimeType === "application/pdf" || /\.pdf$/i.test(filename ?? "")) return pdfText(bytes, LONGEST.attachment);
   if (!/^text\/|[/+](json|xml)$/.test(mimeType) && !/\.(txt|md|csv|log|json)$/i.test(filename ?? "")) return "";
   // Mail programs call UTF-8 files ASCII. Unless it streams, Node 20 reads windows-1252 as Latin-1.

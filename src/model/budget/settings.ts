@@ -3,9 +3,10 @@ import type { Amount } from "../../core/budget.ts";
 import type { Env } from "../../core/env.ts";
 import { readVariable } from "../../core/env.ts";
 import { fold } from "../../core/text.ts";
+import { quotable } from "../../core/yaml.ts";
 import { microsOf, tokensOf } from "./amounts.ts";
 
-const perMillion = z.number().nonnegative();
+const perMillion = quotable(z.number().nonnegative());
 const Price = z.strictObject({ input: perMillion, output: perMillion, cached: perMillion.optional() });
 
 /** US dollars for a million tokens. */

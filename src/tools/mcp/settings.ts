@@ -3,6 +3,7 @@ import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import { fold, isWebAddress } from "../../core/text.ts";
+import { quotable } from "../../core/yaml.ts";
 import type { Nature } from "../tool.ts";
 import { secretsOf } from "./secrets.ts";
 
@@ -26,7 +27,7 @@ const serverEntry = z.strictObject({
   risk: risk.optional(),
   tools: z.record(z.string(), risk).nullish(),
   contained: z.boolean().optional(),
-  timeout: z.number().positive().max(3600, "A timeout is in seconds, up to 3600").optional(),
+  timeout: quotable(z.number().positive().max(3600, "A timeout is in seconds, up to 3600")).optional(),
   description: z.string().trim().max(200).optional(),
 });
 type Entry = z.infer<typeof serverEntry>;

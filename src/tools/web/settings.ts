@@ -3,6 +3,7 @@ import { z } from "zod";
 import { SECOND } from "../../core/clock.ts";
 import { SetupError } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/text.ts";
+import { quotable } from "../../core/yaml.ts";
 
 const searchEntry = z.strictObject({
   searxng: z.string().trim().optional(),
@@ -14,7 +15,7 @@ const searchEntry = z.strictObject({
 export const webFile = z
   .strictObject({
     allowHosts: z.array(z.string()).nullish(),
-    timeout: z.number().positive().max(300).nullish(),
+    timeout: quotable(z.number().positive().max(300)).nullish(),
     search: searchEntry.nullish(),
   })
   .nullish();
