@@ -21,7 +21,7 @@ const SOURCES = [
   ["What follows `/budget", "model/budget/command", "LONGEST_ARGS"],
   ["A note on an approval", "tools/approvals/answering", "LONGEST_NOTE"],
   ["A stand-up", "workflows/standup", "MOST_ASKED LONGEST_UPDATE"],
-  ["A loop", "workflows/goal/loop", "MOST_ROUNDS"],
+  ["A loop", "workflows/goal/requests", "MOST_ROUNDS"],
   ["A fact", "memory/facts/gate", "LONGEST_FACT"],
   ["A note |", "memory/note-command", "LONGEST_NOTE LONGEST_TOPIC"],
   ["Notes written", "memory/note-command", "MOST_NOTES"],
