@@ -1,15 +1,20 @@
 // `npm run record-format` lets a team use the bot, stops it in mid-work, and stores the database under the number of
-// its format. Run it for each release that adds a migration. A file that has been released is never recorded again.
-import { readFileSync, writeFileSync } from "node:fs";
+// its format, for SQLite and for Postgres. A format that has a file is skipped: delete the file to record it again,
+// which is never done once it has been released.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import Sqlite from "better-sqlite3";
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { HOUR } from "../../src/core/clock.ts";
+import { newestFormat } from "../../src/store/format.ts";
 import { crew, NOTE } from "../support/crew.ts";
 import { rowCounts } from "../support/data.ts";
 import { acquaintedTeam } from "../support/memory.ts";
+import { pgDump, psql, rowCountsAt } from "../support/postgres.ts";
 import { call, script } from "../support/scripts.ts";
+import { tempPostgres } from "../support/store.ts";
 import { asking, scriptTable } from "../support/table.ts";
 import { gate } from "../support/team.ts";
 
@@ -82,30 +87,53 @@ async function leaveUnfinished(team) {
 }
 
 /** The journal names the folders of skills. A fixture should not tell where it was recorded. */
+const ELSEWHERE = "/opt/samovar";
+
 function relocate(database) {
   const sqlite = new Sqlite(database);
   for (const [table, column] of [
     ["steps", "output"],
     ["runs", "input"],
   ])
-    sqlite.prepare(`update ${table} set ${column} = replace(${column}, ?, '/opt/samovar')`).run(process.cwd());
+    sqlite.prepare(`update ${table} set ${column} = replace(${column}, ?, ?)`).run(process.cwd(), ELSEWHERE);
   sqlite.exec("vacuum").close();
-  expect(readFileSync(database).includes(process.cwd())).toBe(false);
 }
 
-it("records the present format", async () => {
+/** Returns the stopped team, and what the tests need to take up its story. */
+async function liveThrough(options) {
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(MONDAY), shouldAdvanceTime: true });
-  const team = await acquaintedTeam(undefined, { env: { SAMOVAR_MODEL_EMBEDDING: "fake-embedder" } });
+  onTestFinished(() => void vi.useRealTimers());
+  const team = await acquaintedTeam(undefined, { ...options, env: { SAMOVAR_MODEL_EMBEDDING: "fake-embedder" } });
   team.model.on(({ schema }) => !schema || ["contract", "plan", "review"].includes(schema), crew(NOTE));
   for (const part of [remember, work, administer]) await part(team);
   const approve = await leaveUnfinished(team);
   await team.stop();
+  return { team, story: { time: team.clock.now(), approve } };
+}
+
+const file = (name) => new URL(name, import.meta.url);
+
+function keep(name, ending, content, story, rows) {
+  for (const path of [process.cwd(), join(tmpdir(), "samovar")]) expect(content.includes(path), path).toBe(false);
+  writeFileSync(file(`${name}.${ending}.gz`), gzipSync(content, { level: 9 }));
+  writeFileSync(file(`${name}.json`), `${JSON.stringify({ ...story, rows }, null, 2)}\n`);
+  console.log(`Recorded ${name}. Empty tables: ${Object.keys(rows).filter((table) => rows[table] === 0)}`);
+}
+
+it("records SQLite's present format", async ({ skip }) => {
+  const name = String(newestFormat());
+  if (existsSync(file(`${name}.db.gz`))) skip();
+  const { team, story } = await liveThrough({ onSqlite: true });
   const database = join(team.home, "samovar.db");
   relocate(database);
+  const rows = rowCounts(team.home);
+  keep(name, "db", readFileSync(database), story, rows);
+});
 
-  const [rows, [{ user_version: format }]] = [rowCounts(team.home), team.query("pragma user_version")];
-  const file = (end) => new URL(`${format}.${end}`, import.meta.url);
-  writeFileSync(file("db.gz"), gzipSync(readFileSync(database), { level: 9 }));
-  writeFileSync(file("json"), `${JSON.stringify({ time: team.clock.now(), approve, rows }, null, 2)}\n`);
-  console.log(`Recorded format ${format}. Empty tables: ${Object.keys(rows).filter((table) => rows[table] === 0)}`);
+it("records Postgres's present format", async ({ skip }) => {
+  const database = tempPostgres();
+  const name = `postgres-${psql(database, "select version from format").trim()}`;
+  if (existsSync(file(`${name}.sql.gz`))) skip();
+  const { story } = await liveThrough({ database });
+  keep(name, "sql", pgDump(database).replaceAll(process.cwd(), ELSEWHERE), story, rowCountsAt(database));
 });

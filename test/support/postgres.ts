@@ -87,3 +87,25 @@ export const dumpAt = (url: string): string =>
     url,
     `select format('table %I.%I', schemaname, tablename) from pg_tables where schemaname like 'samovar%' \\gexec`,
   );
+
+/** Of Samovar's own tables. */
+export const rowCountsAt = (url: string) =>
+  Object.fromEntries(
+    psql(
+      url,
+      `select format('select %L, count(*) from %1$I', tablename) from pg_tables
+        where schemaname = 'samovar' and tablename <> 'format' order by tablename \\gexec`,
+    )
+      .trim()
+      .split("\n")
+      .map((line) => line.split("|"))
+      .map(([table, rows]) => [table, Number(rows)]),
+  );
+
+/** A script for `psql`, without the lines that differ each time, or that Postgres 15 would not know. */
+export const pgDump = (url: string, ...flags: string[]): string =>
+  execFileSync(program("pg_dump"), ["--no-owner", "--no-privileges", ...flags, url], {
+    encoding: "utf8",
+    env: { PATH: process.env.PATH },
+    maxBuffer: 2 ** 28,
+  }).replaceAll(/^(?:\\(?:un)?restrict |-- Dumped |SET transaction_timeout ).*\n/gm, "");

@@ -67,6 +67,7 @@ export async function startTeam(
     home = tempFolder(),
     clock = testClock(),
     onSqlite = false,
+    database = ON_POSTGRES && !onSqlite ? tempPostgres() : undefined,
   } = {},
 ) {
   const [platform, model] = await Promise.all([makePlatform(), fakeModel()]);
@@ -76,7 +77,6 @@ export async function startTeam(
   const logLines: string[] = [];
   const port = await freePort();
   if (yaml) writeFileSync(join(home, "samovar.yaml"), yaml);
-  const database = ON_POSTGRES && !onSqlite ? tempPostgres() : undefined;
   const base = {
     DATABASE_URL: database,
     SAMOVAR_HOME: home,
@@ -94,6 +94,7 @@ export async function startTeam(
     model,
     clock,
     home,
+    database,
     url: `http://127.0.0.1:${port}`,
     logLines,
     ira,
