@@ -12,12 +12,13 @@ const TRIGGERS = {
   "tool acted": 0,
   "message accepted": 0,
 };
-export const MOMENTS = ["start-up", "random", ...Object.keys(TRIGGERS)];
+export const MOMENTS = ["start-up", "random", "step unrecorded", ...Object.keys(TRIGGERS)];
 /** A trigger that has not come by then gives way to a kill at random. */
 const PATIENCE = 8000;
+const DIE_BEFORE_STEP = `--import=${new URL("../process/die-before-step.mjs", import.meta.url)}`;
 
 /** Returns the way to live one life: start the bot, kill it, and note what its journal had as done. */
-export function killer(record: SoakRecord, site, start: () => ReturnType<typeof site.launch>) {
+export function killer(record: SoakRecord, site, start: (env?: object) => ReturnType<typeof site.launch>) {
   const dice = diceFor(record.seed, "kills");
   let deck: string[] = [];
   let startUpMs = 1000;
@@ -39,6 +40,8 @@ export function killer(record: SoakRecord, site, start: () => ReturnType<typeof 
   async function live(planned: string, child) {
     const [began, share] = [Date.now(), dice.upTo(1000) / 1000];
     if (planned === "start-up") return sleep((0.4 + 0.6 * share) * startUpMs, planned);
+    if (planned === "step unrecorded")
+      return Promise.race([child.exited.then(() => planned), sleep(startUpMs + PATIENCE, "random", { ref: false })]);
     await child.prints("Samovar is ready");
     startUpMs = Date.now() - began;
     // A slow machine gets longer lives, or no work would get done in them.
@@ -47,9 +50,10 @@ export function killer(record: SoakRecord, site, start: () => ReturnType<typeof 
   }
 
   return async () => {
-    if (deck.length === 0) deck = dice.shuffled([...MOMENTS, "random"]);
-    const child = start();
-    const moment = await live(deck.pop(), child);
+    if (deck.length === 0) deck = dice.shuffled([...MOMENTS, "step unrecorded"]);
+    const planned = deck.pop();
+    const child = start(planned === "step unrecorded" ? { NODE_OPTIONS: DIE_BEFORE_STEP, DIE_AT: 1 + dice.upTo(19) } : {}));
+    const moment = await live(planned, child);
     const { signal, stderr } = await child.kill();
     if (signal !== "SIGKILL") throw new Error(`The bot ended by itself:\n${stderr}`);
     record.count("kills");

@@ -40,9 +40,9 @@ export async function setStage(record: SoakRecord) {
 
   const toTelegram = await wire(record, "telegram", telegram.env.TELEGRAM_API_ROOT);
   const toSlack = await wire(record, "slack", slack.env.SLACK_API_URL);
-  function start() {
+  function start(env = {}) {
     const life = ++record.life;
-    return site.launch("start", { TELEGRAM_API_ROOT: toTelegram(life), SLACK_API_URL: toSlack(life) });
+    return site.launch("start", { ...env, TELEGRAM_API_ROOT: toTelegram(life), SLACK_API_URL: toSlack(life) });
   }
   return { site, offices, start };
 }
