@@ -52,7 +52,9 @@ export function killer(record: SoakRecord, site, start: (env?: object) => Return
   return async () => {
     if (deck.length === 0) deck = dice.shuffled([...MOMENTS, "step unrecorded"]);
     const planned = deck.pop();
-    const child = start(planned === "step unrecorded" ? { NODE_OPTIONS: DIE_BEFORE_STEP, DIE_AT: 1 + dice.upTo(19) } : {}));
+    const child = start(
+      planned === "step unrecorded" ? { NODE_OPTIONS: DIE_BEFORE_STEP, DIE_AT: 1 + dice.upTo(19) } : {},
+    );
     const moment = await live(planned, child);
     const { signal, stderr } = await child.kill();
     if (signal !== "SIGKILL") throw new Error(`The bot ended by itself:\n${stderr}`);

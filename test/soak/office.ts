@@ -34,7 +34,7 @@ export function office(record: SoakRecord, name: string, platform: FakePlatform)
     const posts = platform.posts(room);
     screens.set(room, { at: Date.now(), posts });
     for (const post of posts) {
-      if (post.text.includes(GIVING_UP)) press(owner, post, "Retry");
+      if (post.text.includes(GIVING_UP)) press(staff.includes(room) ? room : owner, post, "Retry");
     }
     return posts;
   }
