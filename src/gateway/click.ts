@@ -8,6 +8,7 @@ import { deskAt } from "../outbox/desk.ts";
 import { audienceOf } from "../people/audience.ts";
 import { holds } from "../people/call.ts";
 import type { Workflow } from "../runs/port.ts";
+import { claimClick } from "./events.ts";
 import type { Gateway } from "./gateway.ts";
 
 /** Best effort: a click that can no longer be answered has still taken effect. */
@@ -34,6 +35,8 @@ export const clickTurn =
           if (!pressed || !action) return scene.words.turn.buttonGone;
           step.trace({ input: pressed.button });
           if (action.needs && !holds(scene.person, action.needs)) return scene.words.turn.needs[action.needs];
+          // A kill after this commit brings us here again, and some buttons stay on their cards.
+          if (!(await claimClick(tx, origin.event))) return undefined;
           const call = {
             ...deskAt(gateway, tx, origin.event),
             ...scene,

@@ -1,4 +1,4 @@
-import { and, count, eq, gt, inArray } from "drizzle-orm";
+import { and, count, eq, gt, inArray, isNull } from "drizzle-orm";
 import type { Event } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import type { WakeReason } from "../core/wake.ts";
@@ -49,6 +49,16 @@ export async function recordEvent(
 
 export async function changeReason(db: Db, id: string, reason: WakeReason): Promise<void> {
   await db.update(events).set({ reason }).where(eq(events.id, id));
+}
+
+/** Marks a click as obeyed, which makes it a command like any other. False if it was marked already. */
+export async function claimClick(tx: Db, id: string): Promise<boolean> {
+  const claimed = await tx
+    .update(events)
+    .set({ reason: "command" })
+    .where(and(eq(events.id, id), isNull(events.reason)))
+    .returning({ id: events.id });
+  return claimed.length > 0;
 }
 
 export async function countEvents(db: Db, chat: ChatId, reasons: WakeReason[], since: number): Promise<number> {

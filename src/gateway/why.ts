@@ -29,11 +29,8 @@ export const whyCommand = (services: Services): Command => ({
       .from(messages)
       .where(and(eq(messages.id, event.id), heard(messages.id, messages.chat)))
       .get(audience);
-    const reason = event.reason
-      ? words.why.reasons[event.reason]
-      : event.type === "click"
-        ? words.why.click
-        : words.why.change;
+    const woken = event.reason ? words.why.reasons[event.reason] : words.why.change;
+    const reason = event.type === "click" ? words.why.click : woken;
     const answered = await tx
       .select()
       .from(sources)

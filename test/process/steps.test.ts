@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { CHANNELS, startProcess } from "../support/process.ts";
 import { TABLE } from "../support/table.ts";
 import { gate } from "../support/team.ts";
@@ -40,4 +40,33 @@ it("finishes a roundtable once, though it is killed after every step", { timeout
   expect(bot.screen(ira)).toMatch(/3 · SQLite.*1 · Postgres.*Dissent \(Sceptic\)/s);
   const finished = model.requests.filter((request) => request.finished).map(({ prompt }) => prompt);
   expect([finished.length, new Set(finished).size]).toEqual([10, 10]);
+});
+
+describe("a kill between a step's work and its record", () => {
+  const dyingAt = (step) => ({
+    NODE_OPTIONS: `--import=${new URL("die-before-step.mjs", import.meta.url)}`,
+    DIE_AT: step,
+  });
+  async function clickAndDie(bot, post, label) {
+    await bot.platform.click(bot.ira, post, label);
+    expect(await bot.child.exited).toMatchObject({ signal: "SIGKILL" });
+    await bot.start({ NODE_OPTIONS: undefined });
+    await bot.settle();
+  }
+
+  it("does not press a button twice, though the button stays", async () => {
+    const bot = await startProcess(CHANNELS.Telegram, { env: dyingAt("press") });
+    await bot.say(bot.ira, bot.ira, "/remind tomorrow water the ficus");
+    await bot.say(bot.ira, bot.ira, "/schedules");
+    await clickAndDie(bot, bot.platform.posts(bot.ira).at(-1), "Run now 1");
+    expect(bot.query("select status from runs where name = 'job'")).toEqual([{ status: "done" }]);
+  });
+
+  it("still counts the past that was fetched, and offers to distil it", async () => {
+    const bot = await startProcess(CHANNELS.Slack, { env: dyingAt("fetch") });
+    bot.platform.sayBeforeBot(bot.max, bot.group, "We chose Postgres for billing");
+    await bot.say(bot.ira, bot.group, "@bot hello");
+    await clickAndDie(bot, await bot.seen(bot.group, "Hello!"), "Fetch the last 90 days");
+    expect(await bot.seen(bot.group, "fetched: 1.")).toMatchObject({ buttons: ["Distil facts"] });
+  });
 });

@@ -1,14 +1,18 @@
+import { and, count, eq, gte, lt } from "drizzle-orm";
 import { z } from "zod";
 import { progressCard } from "../../agents/progress.ts";
 import type { Services } from "../../agents/services.ts";
 import { DAY } from "../../core/clock.ts";
-import { channelOf } from "../../core/ids.ts";
+import { type ChatId, channelOf } from "../../core/ids.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import { textOnly } from "../../core/reply.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import type { Workflow } from "../../runs/port.ts";
+import type { Db } from "../../store/db.ts";
+import { events } from "../../store/schema/events.ts";
+import { messages } from "../../store/schema/memory.ts";
 import { backlogOf } from "./backlog.ts";
 import { distilOffer } from "./distil.ts";
 export const FETCH = "fetch";
@@ -25,6 +29,18 @@ export const fetchAction = ({ runs }: Services): Action =>
     },
   });
 
+/** What was said before a click and stored after it. So it includes what an attempt that broke off had stored. */
+async function countFetched(db: Db, chat: ChatId, click: string): Promise<number> {
+  const [found] = await db
+    .select({ count: count() })
+    .from(messages)
+    .innerJoin(events, eq(events.id, click))
+    .where(
+      and(eq(messages.chat, chat), lt(messages.time, events.receivedAt), gte(messages.storedAt, events.receivedAt)),
+    );
+  return found?.count ?? 0;
+}
+
 /** Fetches what a chat held before the bot came, and then offers to distil it. */
 export const fetchPast =
   ({ db, clock, channels, model, outbox, redact, voices }: Services): Workflow<null> =>
@@ -35,13 +51,12 @@ export const fetchPast =
       async (step) => {
         const { pastFrom, storePast } = await import("../../memory/import/store.ts");
         await outbox.draft(db, answerOf(run), progressCard(words.distil.fetching, run.id, words));
-        let added = 0;
         for await (const page of channels
           .get(channelOf(chat.id))
           ?.historyOf?.(chat.id, clock.now() - FETCHED_FOR, step.signal) ?? []) {
-          added += (await db.atomically((tx) => storePast(tx, pastFrom(page), { now: clock.now(), redact }))).added;
+          await db.atomically((tx) => storePast(tx, pastFrom(page), { now: clock.now(), redact }));
         }
-        return added;
+        return countFetched(db, chat.id, run.origin.event);
       },
       { retries: 2 },
     );
