@@ -53,7 +53,7 @@ export async function soak(seed: number, kills: number) {
   const evidence = gather(record, site, offices);
   const verdicts = judge(evidence);
   console.log(report(evidence, verdicts, Math.round((Date.now() - began) / 1000)));
-  const broken = Object.keys(verdicts).filter((check) => verdicts[check].length > 0);
+  const broken = Object.entries(verdicts).flatMap(([check, [first]]) => (first ? `${check}: ${first}` : []));
   if (broken.length > 0) console.log(`The data folder, the log and the posts are kept in ${keep(evidence, site.home)}`);
   expect(broken, `the checks that failed with seed ${seed}`).toEqual([]);
 }

@@ -14,7 +14,11 @@ export async function moveIn(office: Office, settle: () => Promise<void>) {
       places.push({ room, author }, { room, author, thread: await platform.openThread(author, room, "Plans") });
     }
   }
-  places.push(...[owner, ...staff].map((author) => ({ room: author, author })));
+  // A mere member's private message is rightly turned away while the platform fails to vouch for them.
+  const [admin] = staff;
+  await settle();
+  await platform.say(owner, owner, `/admin promote ${admin.id}`);
+  places.push(...[owner, admin, owner, admin].map((author) => ({ room: author, author })));
   for (const kind of ["day", "chat", "person"]) await platform.say(owner, owner, `/budget ${kind} 900m $900`);
   await settle();
 }
