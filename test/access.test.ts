@@ -92,6 +92,16 @@ describe.each(Object.entries(PLATFORMS))("access on %s", (_, platform) => {
     expect(await team.inPrivate(team.max, "hi again")).toBe("OK.");
   });
 
+  it("holds a reminder until the platform says whether its owner is still a member", async () => {
+    const team = await startTeam(platform);
+    await team.inGroup(team.max, "/remind in 1 hour water the ficus");
+    await team.inGroup(team.lin, "/remind in 1 hour feed the fish");
+    await team.platform.leave(team.lin, team.group, { quietly: true });
+    team.platform.fail("isMember", team.group, { times: 6 });
+    const posts = await team.postsAfter(team.group, () => team.pass(61 * MINUTE));
+    expect(posts.map(({ text }) => text)).toEqual([expect.stringContaining("water the ficus")]);
+  });
+
   it("lists, promotes and blocks people and groups", async () => {
     const team = await startTeam(platform);
     const { ira, max, lin, group } = team;

@@ -1,12 +1,13 @@
 import type { Skill } from "../agents/library.ts";
 import type { Services } from "../agents/services.ts";
-import { Failure } from "../core/errors.ts";
+import { insistOn } from "../agents/standing.ts";
 import type { Message } from "../core/event.ts";
 import type { Happening } from "../core/happening.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Source } from "../core/source.ts";
 import { standing } from "../people/access.ts";
 import type { Scene } from "../people/voices.ts";
+import type { Step } from "../runs/port.ts";
 import type { Db } from "../store/db.ts";
 
 /** Starts a skill as if `scene.person` had typed it. `about` is what set a rule off, and is data to the skill. */
@@ -46,8 +47,8 @@ export async function launch(
 }
 
 /** Fails unless whoever it runs for may still use the bot there. */
-export async function sceneFor(services: Services, origin: Origin): Promise<Scene> {
-  const scene = await services.voices.scene(services.db, origin);
-  if (!(await standing(services, scene))) throw new Failure({ kind: "audienceChanged" });
-  return scene;
+export async function sceneFor(services: Services, step: Step): Promise<Scene> {
+  const scene = () => services.voices.scene(services.db, step.origin);
+  await insistOn(services, step, async () => standing(services, await scene()));
+  return scene();
 }

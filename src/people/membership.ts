@@ -1,5 +1,5 @@
 import { and, eq, inArray, lt, ne } from "drizzle-orm";
-import type { Channel } from "../core/channel.ts";
+import { type Channel, Refusal } from "../core/channel.ts";
 import { type Clock, MINUTE, SECOND, within } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
 import { type ChatId, channelOf, type PersonId } from "../core/ids.ts";
@@ -51,21 +51,33 @@ const stale = prepared((db) =>
     .where(and(eq(members.person, arg("person")), lt(members.checkedAt, arg("before")))),
 );
 
-/** Asks the platform about each of a person's groups that it was not asked about lately. No answer counts as no. */
-export async function refreshMembership({ db, clock, log, channels }: MembershipDeps, person: PersonId): Promise<void> {
+/**
+ * Asks the platform about each of a person's groups that it was not asked about lately. No answer counts as no.
+ * False if one is missing that asking again may bring.
+ */
+export async function refreshMembership(
+  { db, clock, log, channels }: MembershipDeps,
+  person: PersonId,
+): Promise<boolean> {
   const now = clock.now();
-  const ask = async ({ chat, checkedAt }: { chat: ChatId; checkedAt: number }): Promise<void> => {
-    const asking = channels.get(channelOf(chat))?.isMember(chat, person) ?? Promise.resolve(undefined);
-    const present = await within(clock, PATIENCE, asking).catch((error) =>
-      log.warn({ chat, person, error: messageOf(error) }, "Membership could not be checked, so it is denied"),
-    );
+  const ask = async ({ chat, checkedAt }: { chat: ChatId; checkedAt: number }): Promise<boolean> => {
+    const channel = channels.get(channelOf(chat));
+    let hopeless = !channel;
+    const asking = channel?.isMember(chat, person) ?? Promise.resolve(undefined);
+    const present = await within(clock, PATIENCE, asking).catch((error) => {
+      hopeless = error instanceof Refusal && error.reason.because !== "rateLimited";
+      log.warn({ chat, person, error: messageOf(error) }, "Membership could not be checked, so it is denied");
+      return undefined;
+    });
     // Word that they left may have come meanwhile, and is newer than this answer.
     await db
       .update(members)
       .set({ present: present ?? false, checkedAt: present === undefined ? 0 : now })
       .where(and(eq(members.person, person), eq(members.chat, chat), eq(members.checkedAt, checkedAt)));
+    return present !== undefined || hopeless;
   };
-  await Promise.all((await stale(db).all({ person, before: now - TRUSTED_FOR })).map(ask));
+  const settled = await Promise.all((await stale(db).all({ person, before: now - TRUSTED_FOR })).map(ask));
+  return settled.every(Boolean);
 }
 
 const kinds = prepared((db) =>

@@ -31,7 +31,7 @@ export const ruleRun =
       step.trace({ sources: what.sources, reason: `the rule ${name} matched a ${what.kind}` });
       if (rule?.do === "notify") return notify(services, step, rule, what);
       // A fact may be drawn from talk long after its speaker has gone.
-      const scene = await sceneFor(services, run.origin);
+      const scene = await sceneFor(services, step);
       const skill = await findSkill(library, db, () => audienceOf(services, scene.chat), rule?.skill ?? "");
       if (!rule || !skill) return step.log.warn({ rule: name }, "A rule, or its skill, is no longer there");
       await launch(services, db, skill, rule.body, scene, run.origin, what.sources, what);

@@ -29,7 +29,7 @@ export const job =
       const { db, library } = services;
       const sources = [{ id: schedule.id, scope: schedule.scope }];
       step.trace({ sources, reason: run.origin.late ? "it is overdue" : "it is due" });
-      const scene = await sceneFor(services, run.origin);
+      const scene = await sceneFor(services, step);
       if (schedule.skill === REMINDER) return remind(services, run, scene, schedule.args, schedule.recipient);
       const skill = await findSkill(library, db, () => audienceOf(services, scene.chat), schedule.skill);
       if (!skill) throw new Failure({ kind: "outdated" });

@@ -2,9 +2,8 @@ import { and, eq, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { giveAnswer, sayStep } from "../../agents/answer.ts";
 import type { Services } from "../../agents/services.ts";
-import { checkStanding } from "../../agents/standing.ts";
+import { checkStanding, insistOn } from "../../agents/standing.ts";
 import { DAY } from "../../core/clock.ts";
-import { Failure } from "../../core/errors.ts";
 import { idsOf } from "../../core/lists.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import type { Button, Reply, Text } from "../../core/reply.ts";
@@ -105,10 +104,9 @@ async function approved(services: Services, run: Run, page: Text, sources: Sourc
   const { person = "", event, schedule } = run.origin;
   const key = `preview ${run.id}`;
   const desk = deskAt(services, db, event);
-  const deadline = await run.step("preview", async () => {
-    const audience = await audienceOf(services, privateChatOf(person));
+  const deadline = await run.step("preview", async (step) => {
     const scopes = sources.map(({ scope }) => scope);
-    if (!(await holdsAll(db, audience, scopes))) throw new Failure({ kind: "audienceChanged" });
+    await insistOn(services, step, async () => holdsAll(db, await audienceOf(services, privateChatOf(person)), scopes));
     const title = (await findChat(db, run.origin.chat))?.title ?? "";
     const button = (label: string, yes: boolean): Button => ({ label, action: PREVIEW, value: { run: run.id, yes } });
     const card = (words: Words): Reply => ({
