@@ -1,4 +1,4 @@
-import type { ParsedResult } from "chrono-node";
+import type { Chrono, ParsedResult, Refiner } from "chrono-node";
 import { DAY, HOUR, MINUTE } from "./clock.ts";
 import { instantAt, isOnCalendar, wallAt } from "./time.ts";
 
@@ -15,15 +15,25 @@ export interface Found {
   closes: boolean;
 }
 
+const ON_CALENDAR: Refiner = {
+  refine: (_, results) => results.filter((result) => isOnCalendar(result.date().getTime())),
+};
+
+/** It finds only what is on the calendar. Unchecked, it looks for ever for the summer time of "in 99999999 weeks ET". */
+export async function dateParser(language: "en" | "zh"): Promise<Chrono> {
+  const { casual } = await (language === "zh" ? import("chrono-node/zh/hans") : import("chrono-node/en"));
+  const parser = casual.clone();
+  parser.refiners = [ON_CALENDAR, ...parser.refiners.flatMap((refiner) => [refiner, ON_CALENDAR])];
+  return parser;
+}
+
 /** It is read as if the clocks of `zone` were UTC's. One at either end of the text is preferred. */
 export async function findMoment(text: string, now: number, zone: string): Promise<Found | undefined> {
-  const [en, zh] = await Promise.all([import("chrono-node/en"), import("chrono-node/zh/hans")]);
+  const [en, zh] = await Promise.all([dateParser("en"), dateParser("zh")]);
   const reference = { instant: new Date(wallAt(now, zone)), timezone: 0 };
   const parsers = /\p{Script=Han}/u.test(text) ? [zh, en] : [en];
   const parse = (some: string): ParsedResult[] =>
-    parsers
-      .flatMap((parser) => parser.parse(some, reference, { forwardDate: true }))
-      .filter((result) => isOnCalendar(result.date().getTime()));
+    parsers.flatMap((parser) => parser.parse(some, reference, { forwardDate: true }));
   const results = parse(text).map((result) => {
     const taken = takenFromTask(result, text);
     const shorter =

@@ -146,6 +146,7 @@ it.each([
   ["明天下午3点 api 评审", "03-05 15:00 | api 评审"],
   ["明天9点 PR review", "03-05 09:00 | PR review"],
   ["0026-03-05 pay", "noTime"],
+  ["in 99999999 weeks ET pay", "noTime"],
   ["soonish, call Olga", "noTime"],
 ])("reads %s", async (text, meant) => {
   expect(await read(text)).toBe(meant);

@@ -82,6 +82,10 @@ describe("times that people type", PATIENCE, () => {
       runs(200),
     ));
 
+  it("begin no digest before the calendar does", async () => {
+    expect((await readWanted("since 99999999 weeks ago ET", Date.parse("2026-03-04"), "UTC")).since).toBeUndefined();
+  });
+
   it("give a search terms that count for something", () =>
     fc.assert(
       fc.property(phrase, instant, (typed, now) => {

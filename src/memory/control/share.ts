@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { chunked, mapInTurn } from "../../core/lists.ts";
 import { lines, md, numbered, paragraphs } from "../../core/markdown/write.ts";
-import { fold, glimpse } from "../../core/text.ts";
+import { fold, glimpse, oneLine } from "../../core/text.ts";
 import { scopesOf, TEAM } from "../../people/audience.ts";
 import { type Answer, action, type Call, type Command } from "../../people/call.ts";
 import { type ChatRow, findChat, findPerson, isAdmin } from "../../people/directory.ts";
@@ -30,8 +30,8 @@ export const shareCommand = (deps: MembershipDeps): Command & { readied(step: St
   async run(call, args): Promise<Answer> {
     const { tx, audience, chat, person, words } = call;
     const [, what = args, where = ""] =
-      /^(.*?)\s*\b(?:to|with)\s+(?:the\s+)?(.+)$/is.exec(args) ??
-      /^(#\w{5}|)\s*(team|团队|(?<=#\w{5}\s+).+)$/i.exec(args) ??
+      /^(.*?) ?\b(?:to|with) (?:the )?(.+)$/i.exec(oneLine(args)) ??
+      /^(#\w{5}|) ?(team|团队|(?<=#\w{5} ).+)$/i.exec(oneLine(args)) ??
       [];
     const [named, ...others] = where ? await targetsCalled(call, where) : [];
     if (others.length > 0) return words.admin.ambiguous([named ?? "", ...others]);

@@ -1,5 +1,6 @@
 import { DAY } from "../../core/clock.ts";
-import { dayOf, durationOf, instantAt, isOnCalendar, wallAt } from "../../core/time.ts";
+import { dateParser } from "../../core/moments.ts";
+import { dayOf, durationOf, instantAt, wallAt } from "../../core/time.ts";
 
 const SPELLED = ["one two three four five six seven eight nine ten".split(" "), [..."一二三四五六七八九十"]];
 const COUNT = `\\d{1,4}|${SPELLED.flat().join("|")}|两`;
@@ -40,10 +41,10 @@ export async function periodIn(text: string, now: number, zone: string): Promise
 async function sinceIn(text: string, now: number, zone: string): Promise<{ since: number; rest: string } | undefined> {
   const isChinese = text.includes("以来");
   if (!isChinese && !/\bsince\b/i.test(text)) return undefined;
-  const parser = await (isChinese ? import("chrono-node/zh/hans") : import("chrono-node/en"));
+  const parser = await dateParser(isChinese ? "zh" : "en");
   const wallNow = wallAt(now, zone);
   const [found] = parser.parse(text, { instant: new Date(wallNow), timezone: 0 });
-  if (!found || !isOnCalendar(found.date().getTime())) return undefined;
+  if (!found) return undefined;
   const { start } = found;
   const date = found.date();
   if (!start.isCertain("hour")) date.setUTCHours(0, 0, 0, 0);
