@@ -1,12 +1,16 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { getTableName } from "drizzle-orm";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { BY_CHAT, BY_SCOPE } from "../src/people/moving.ts";
+import { migrate } from "../src/store/format.ts";
+import { serialised } from "../src/store/serialised.ts";
 import { openSqlite } from "../src/store/sqlite.ts";
 import { readValue, writeValue } from "../src/store/values.ts";
-import { eitherDb, tempFolder } from "./support/store.ts";
+import { testClock } from "./support/clock.ts";
+import { testLog } from "./support/log.ts";
+import { eitherDb, tempDb, tempFolder } from "./support/store.ts";
 import { query } from "./support/team.ts";
 
 it("loses none of fifty increments made at once", async () => {
@@ -37,6 +41,15 @@ it("refuses a database from a newer release, and leaves it as it is", async () =
   const before = readFileSync(file);
   expect(() => openSqlite(file)).toThrow("written by a newer Samovar");
   expect(readFileSync(file).equals(before)).toBe(true);
+});
+
+it("syncs a database that is a link to another disk", async () => {
+  const [home, elsewhere] = [tempFolder(), join(tempFolder(), "moved.db")];
+  await openSqlite(elsewhere).close();
+  symlinkSync(elsewhere, join(home, "samovar.db"));
+  const db = tempDb(home);
+  await db.atomically((tx) => writeValue(tx, "n", "1"), { synced: true });
+  expect(await readValue(db, "n")).toBe("1");
 });
 
 it("moves every table that files rows under a chat", async () => {
@@ -88,4 +101,30 @@ it("tells of no transaction before another process can see it, and finishes them
   }).map((done, n) => done.then(() => seen.push(isStored(n))));
   await Promise.all([close(), ...all]);
   expect(seen).toEqual(Array(24).fill(true));
+});
+
+it("keeps nothing of a shared commit that fills the disk, and writes again once there is room", async () => {
+  const sqlite = new Sqlite(join(tempFolder(), "samovar.db"));
+  sqlite.pragma("journal_mode = WAL");
+  migrate(sqlite);
+  sqlite.pragma(`max_page_count = ${sqlite.pragma("page_count", { simple: true }) + 20}`);
+  const { db, outlastOutages, close } = serialised(sqlite);
+  onTestFinished(close);
+  const told = [];
+  const work = { pause: () => told.push("pause"), resume: async () => told.push("resume") };
+  outlastOutages({ clock: testClock(), log: testLog().log, work });
+
+  const outcomes = await Promise.allSettled(
+    crowdOf(db, async (tx, n) => {
+      await writeValue(tx, `n${n}`, "x".repeat(n === 5 ? 1_000_000 : 1));
+      tx.afterCommit(() => told.push(n));
+    }),
+  );
+  expect(outcomes.map(({ reason }) => reason?.message)).toEqual(Array(12).fill(expect.stringContaining("Make room")));
+  expect([await readValue(db, "n0"), told]).toEqual([undefined, ["pause"]]);
+
+  sqlite.pragma("max_page_count = 1000000");
+  await db.outage().over;
+  await db.atomically((tx) => writeValue(tx, "n0", "again"), { synced: true });
+  expect([await readValue(db, "n0"), told]).toEqual(["again", ["pause", "resume"]]);
 });

@@ -6,12 +6,14 @@ import type Sqlite from "better-sqlite3";
  * `synchronous = FULL` adds to a commit, but it would hold up every chat while the disk works.
  */
 export function syncerOf(sqlite: Sqlite.Database): { sync(): Promise<void>; close(): Promise<void> } {
+  // SQLite follows a symbolic link, and keeps the log beside the file itself.
+  const file = sqlite.prepare("SELECT file FROM pragma_database_list WHERE name = 'main'").pluck().get();
   // The log lasts as long as the connection. SQLite keeps no lock on it that closing this handle would drop.
   let log: Promise<FileHandle> | undefined;
   return {
     async sync() {
       if (sqlite.memory) return;
-      log ??= open(`${sqlite.name}-wal`, "r+").catch((error) => {
+      log ??= open(`${file}-wal`, "r+").catch((error) => {
         log = undefined;
         throw error;
       });
