@@ -151,7 +151,7 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
         const tried = await db
           .atomically((tx) => tryToReserve(tx, step, wanted, { ...row, startedAt }))
           .catch((error) => {
-            holds.release(wanted);
+            holds.undo(wanted);
             throw error;
           });
         if ("shortfall" in tried) throw new Failure({ kind: "overBudget", ...tried.shortfall });

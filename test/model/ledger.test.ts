@@ -1,5 +1,10 @@
-import { describe, expect, it } from "vitest";
-import { client, never, setUp, testStep } from "./harness.ts";
+import { setImmediate } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { migrate } from "../../src/store/format.ts";
+import { serialised } from "../../src/store/serialised.ts";
+import { writeValue } from "../../src/store/values.ts";
+import { client, gate, never, setUp, testStep } from "./harness.ts";
 
 describe("the record of calls", () => {
   it.each([{ prompt_tokens_details: { cached_tokens: 64 } }, { prompt_cache_hit_tokens: 64 }])(
@@ -58,4 +63,37 @@ describe("the record of calls", () => {
     step.stop();
     await expect(call).rejects.toThrow("stopped");
   });
+});
+
+it("gives room to a waiting call, though others lost their place when the disk filled up", async () => {
+  const sqlite = new Sqlite(":memory:");
+  migrate(sqlite);
+  sqlite.pragma(`max_page_count = ${sqlite.pragma("page_count", { simple: true }) + 20}`);
+  const { db, close } = serialised(sqlite);
+  onTestFinished(close);
+  const { fake, ask } = await setUp({ SAMOVAR_DAILY_TOKENS: "1500" }, { db });
+  const askAtLength = (text) => ask(text, { maxTokens: 1000 });
+  const slow = gate();
+  fake.on("First", () => slow.opened.then(() => "OK."));
+  const first = askAtLength("First");
+  await expect.poll(() => fake.requests).toHaveLength(1);
+
+  // While the connection is taken, these two gather to share a commit.
+  const taken = gate();
+  const taking = db.atomically(() => taken.opened);
+  const lost = askAtLength("Second").catch((error) => error.message);
+  await setImmediate();
+  const filling = writeValue(db, "large", "x".repeat(1_000_000)).catch((error) => error.message);
+  await setImmediate();
+  taken.open();
+  await taking;
+  expect([await lost, await filling]).toEqual(Array(2).fill(expect.stringContaining("cannot be written")));
+
+  const third = askAtLength("Third");
+  await setImmediate();
+  expect(fake.requests).toHaveLength(1);
+  slow.open();
+  await first;
+  await expect.poll(() => fake.requests).toHaveLength(2);
+  await third;
 });

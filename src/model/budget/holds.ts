@@ -25,6 +25,16 @@ export class Holds {
     for (const { name } of hold.accounts) this.#wake(name);
   }
 
+  /**
+   * For an attempt that was not committed. It may have taken a place in a queue, where a turn would now be lost on it,
+   * so all who wait try again.
+   */
+  undo(hold: Hold): void {
+    this.release(hold);
+    for (const wake of [...this.#waiting.values()].flat()) wake();
+    this.#waiting.clear();
+  }
+
   /** An account as it would stand if every call under way turned out free. */
   without(account: Account): Account {
     const { tokens = 0, micros = 0 } = this.#totals.get(account.name) ?? {};
