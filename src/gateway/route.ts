@@ -30,11 +30,13 @@ const ABOUT_IT =
 const HELP: Route = { to: "command", name: "help", args: "" };
 const HELP_IN_CHINESE = /^[/／]?\s?帮助[?？.。!！]*$/;
 
-/** Only openings that plainly name a time: "remind me on what we agreed" is a question for the model. */
-const REMINDS =
-  /^(?:please )?remind (me (?:in (?:\d|an? (?:minute|hour|day|week)\b)|at \d|tomorrow\b|tonight\b|(?:on |next |every )?(?:mon|tues|wednes|thurs|fri|satur|sun)day\b).*)$/is;
+const IN_A_WHILE = /in (?:\d[\d.]* ?|an? )(?:[smhdw]|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?)(?![a-z])/;
+const ON_A_DAY =
+  /(?:tomorrow|tonight|(?:on |next |every )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b(?!['’]|,? (?:wh(?:at|o|y|en|ere|ich)|how)\b)/;
+/** Only openings that plainly name a time: "remind me in 2 sentences" and "remind me Monday's plan" are for the model. */
+const REMINDS = new RegExp(`^(?:please )?remind (me (?:${IN_A_WHILE.source}|at \\d|${ON_A_DAY.source}).*)$`, "is");
 const REMINDS_IN_CHINESE =
-  /^请?((?:[今明后]天|今晚|(?:下|每)?(?:周|星期)[一二三四五六日天]|[\d一两二三四五六七八九十半个 ]+(?:分钟|小时|天)后)[上中下午早晚\d一两二三四五六七八九十点半分:： ]*提醒我.+)$/s;
+  /^请?((?:[今明后]天|今晚|(?:下|每)?(?:周|星期)[一二三四五六日天]|[\d一两二三四五六七八九十半个 ]+(?:分钟|小时|天)后)[上中下午早晚\d一两二三四五六七八九十点半分:： ]*提醒我(?!们?的).+)(?<!什么|谁)$/s;
 
 export const isSlashed = (text: string): boolean => SLASHED.test(text);
 

@@ -177,6 +177,12 @@ it.each([
   ["20分钟后提醒我开会", "Reminder: 开会"],
   ["remind me on what we agreed", "OK."],
   ["remind me in 2025 who won?", "OK."],
+  ["remind me in 1.5h to call Olga", "Reminder: call Olga"],
+  ["remind me in 2 sentences what we decided", "OK."],
+  ["remind me Monday’s decision on pricing", "OK."],
+  ["remind me on Friday what did we decide", "OK."],
+  ["今天提醒我一下上次定了什么", "OK."],
+  ["周五提醒我们的客户付款", "OK."],
   ["明天的会，提醒我上次定了什么", "OK."],
 ])("reads “%s” by code only if it plainly asks for a reminder", async (said, answer) => {
   const team = await acquaintedTeam();
