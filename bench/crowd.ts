@@ -27,9 +27,7 @@ export default async function crowd(): Promise<Figure[]> {
     await stage.until(() => answers().length >= CHATS, { everyMs: 100 });
     // An answer enters the history in the transaction that puts it in the outbox.
     const [{ last }] = stage.query(`select max(stored_at) last from messages where text = '${ANSWER}'`);
-    return [
-      { name: `${CHATS} chats at once, last answer in the outbox`, unit: "ms", value: last - began, limit: 4000 },
-    ];
+    return [{ name: `Last of ${CHATS} answers in the outbox`, unit: "ms", value: last - began, limit: 4000 }];
   } finally {
     await stage.close();
   }

@@ -14,7 +14,8 @@ interface Transaction {
 
 /**
  * Gives out the one connection. A commit costs more than most transactions do, so under load they wait for the
- * event loop to come round, and share one. Each still succeeds or fails alone, and nobody sees or hears of it before the commit.
+ * event loop to come round, and share one. Each still succeeds or fails alone, and nobody sees or hears of it before
+ * the commit.
  */
 export class Commits {
   readonly #sqlite: Sqlite.Database;

@@ -44,7 +44,7 @@ export function serialised(sqlite: Sqlite.Database): Store {
   const statement = statementsOf(sqlite);
   const outages = new Outages(sqlite.name, () => commits.between(() => tryWriting(sqlite)));
   const commits: Commits = new Commits(sqlite, statement, outages);
-  const syncer = syncerOf(sqlite);
+  const syncer = syncerOf(sqlite, outages);
 
   function resultOf(...[text, params, method]: Parameters<RemoteCallback>): { rows: unknown[] } {
     const query = statement(text);

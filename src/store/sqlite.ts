@@ -38,7 +38,9 @@ export function openSqlite(file: string, { hurried = false, bulk = false, upgrad
     sqlite.pragma("secure_delete = ON");
     // A batch of messages changes some 200 pages, so by default every fifth would wait for a checkpoint.
     sqlite.pragma("wal_autocheckpoint = 4000");
-    if (bulk) sqlite.exec("PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 20000");
+    // Or what a savepoint must be able to undo would spill into the system's temporary folder, words and all.
+    sqlite.pragma("temp_store = MEMORY");
+    if (bulk) sqlite.exec("PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 20000");
     if (standing !== "current") migrate(sqlite);
     return serialised(sqlite);
   } catch (error) {
