@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Source } from "../core/source.ts";
+import type { Words } from "../core/words/index.ts";
 import { type Audience, heard } from "../people/audience.ts";
 import type { Scene } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
@@ -32,8 +33,16 @@ export const casesAmong = async (db: Db, audience: Audience, ids: string[]): Pro
         .all(audience)
     : [];
 
+/** For a model. */
 export const caseText = ({ kind, trigger, details }: Case): string =>
   [`${kind}: ${trigger}`, ...Object.entries(details).map(([heading, text]) => `${heading}: ${text}`)].join("; ");
+
+export type Outline = Pick<Case, "kind" | "trigger" | "details">;
+export const outlineOf = ({ kind, trigger, details }: Case): Outline => ({ kind, trigger, details });
+
+/** Something from memory as people are shown it: a case has its headings in their language. */
+export const shownText = (words: Words, { text, outline }: { text: string; outline?: Outline }): string =>
+  outline ? words.cases.outline(outline) : text;
 
 /** Headings of a decision's case. */
 export const DISSENT = "dissent";

@@ -11,6 +11,7 @@ import { TEAM } from "../people/audience.ts";
 import { findChat } from "../people/directory.ts";
 import type { Voice } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";
+import { shownText } from "./cases.ts";
 import type { Evidence } from "./evidence.ts";
 import { refOf } from "./refs.ts";
 
@@ -33,7 +34,7 @@ export async function citationOf(
   const elsewhere = scope === reader.chat.id ? undefined : await findChat(reader.tx, scope);
   const where = elsewhere?.type === "group" ? md`, ${elsewhere.title}` : "";
   const standing = status && status !== "current" ? md` · _${reader.words.facts.statuses[status]}_` : "";
-  return md`“${glimpse(evidence.text, length)}” — ${authorName}, ${url ? link(day, url) : day}${where}${standing}`;
+  return md`“${glimpse(shownText(reader.words, evidence), length)}” — ${authorName}, ${url ? link(day, url) : day}${where}${standing}`;
 }
 
 /** For a model, under the name by which it may cite it. */

@@ -1,7 +1,7 @@
 import { statesSomething } from "../core/small-talk.ts";
 import type { Audience } from "../people/audience.ts";
 import type { Db } from "../store/db.ts";
-import { type Case, casesAmong, casesLike, caseText } from "./cases.ts";
+import { type Case, casesAmong, casesLike, caseText, type Outline, outlineOf } from "./cases.ts";
 import { edgesAt } from "./edges.ts";
 import { type Fact, factsAmong, factsTakenFrom, statusOf } from "./facts/facts.ts";
 import type { Said } from "./history.ts";
@@ -23,6 +23,8 @@ export interface Evidence {
   subject?: string;
   /** Facts of other people's that contradict it. */
   against?: string[];
+  /** Of a case. */
+  outline?: Outline;
 }
 
 const LONGEST_TEXT = 1000;
@@ -72,6 +74,7 @@ const evidenceOfCase = (record: Case): Evidence => ({
   scope: record.scope,
   kind: "case",
   text: caseText(record),
+  outline: outlineOf(record),
   authorName: record.authorName,
   time: record.time,
   thread: "",

@@ -231,6 +231,16 @@ it("records a postmortem that recall leads to, with or without a model", async (
   expect(await team.inGroup(team.max, "/postmortem our mail bounced all morning")).toContain("Root cause: not known");
 });
 
+it("shows a case under Chinese headings in a Chinese chat", async () => {
+  const team = await acquaintedTeam();
+  await team.inPrivate(team.max, "/settings language zh");
+  await team.inGroup(team.max, "/postmortem 问题：无法结账；根因：磁盘写满；置信度：高；状态：已修复；修复：日志轮转");
+  for (const command of ["/about 无法结账", "/search 无法结账", "/memory"])
+    expect(await team.inPrivate(team.max, command)).toContain(
+      "复盘：无法结账；根因：磁盘写满；来源置信度：高；状态：已修复；修复：日志轮转",
+    );
+});
+
 it("takes a request that only opens with a skill's name for talk", async () => {
   const team = await acquaintedTeam();
   for (const text of ["audit the ad spend for me", "roundtable was a waste of time"])

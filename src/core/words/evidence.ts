@@ -6,6 +6,8 @@ import { english } from "./catalogue.ts";
 type Backlog = { messages: number; tokens: number; micros: number | null };
 type Done = { read: number; kept: number; skipped: number };
 const dollars = (micros: number | null): Piece => (micros === null ? "" : md` (${dollarsText(micros)})`);
+const CONFIDENCE_ZH = { low: "低", medium: "中", high: "高" };
+const STATUS_ZH = { open: "未解决", mitigated: "已缓解", fixed: "已修复" };
 
 export const distil = english(({ cmd }) => ({
   offer: ({ messages, tokens, micros }: Backlog) =>
@@ -75,8 +77,43 @@ export const postmortem = english(({ cmd }) => ({
       md`**复盘已记录**（${code(ref)}）`,
       md`问题：${problem}`,
       md`根因：${rootCause || "未知"}`,
-      md`来源置信度：${{ low: "低", medium: "中", high: "高" }[confidence]}`,
-      md`状态：${{ open: "未解决", mitigated: "已缓解", fixed: "已修复" }[status]}`,
+      md`来源置信度：${CONFIDENCE_ZH[confidence]}`,
+      md`状态：${STATUS_ZH[status]}`,
       md`修复：${fix || "暂无"}`,
     ),
 }));
+
+type Outline = {
+  kind: "postmortem" | "decision" | "sprint" | "task";
+  trigger: string;
+  details: Record<string, string>;
+};
+
+/** A case is stored under English headings, whatever the language of its chat. */
+export const cases = english(() => ({
+  outline: ({ kind, trigger, details }: Outline) =>
+    [[kind, trigger], ...Object.entries(details)].map(([heading, text]) => `${heading}: ${text}`).join("; "),
+})).chinese(() => {
+  const kinds = { postmortem: "复盘", decision: "决定", sprint: "冲刺", task: "任务" };
+  const headings: Record<string, string> = {
+    "root cause": "根因",
+    "source confidence": "来源置信度",
+    status: "状态",
+    fix: "修复",
+    adopted: "采纳",
+    dissent: "异议",
+    "would change it": "改变结论的条件",
+    outcome: "结果",
+    lesson: "教训",
+  };
+  const choices: Record<string, Record<string, string>> = { "source confidence": CONFIDENCE_ZH, status: STATUS_ZH };
+  return {
+    outline: ({ kind, trigger, details }) =>
+      [
+        `${kinds[kind]}：${trigger}`,
+        ...Object.entries(details).map(
+          ([heading, text]) => `${headings[heading] ?? heading}：${choices[heading]?.[text] ?? text}`,
+        ),
+      ].join("；"),
+  };
+});

@@ -8,7 +8,7 @@ import type { Language, Manner } from "./catalogue.ts";
 import { commands, help } from "./commands.ts";
 import { control, linking } from "./control.ts";
 import { digest } from "./digest.ts";
-import { audit, distil, postmortem } from "./evidence.ts";
+import { audit, cases, distil, postmortem } from "./evidence.ts";
 import { facts, instructions, recall } from "./facts.ts";
 import { goal, loop } from "./goal.ts";
 import { groups } from "./groups.ts";
@@ -50,6 +50,7 @@ const topics = {
   distil,
   audit,
   postmortem,
+  cases,
   work,
   sprint,
   schedules,

@@ -6,7 +6,7 @@ import { isAdmin } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
 import { cases, facts, instructions } from "../../store/schema/knowledge.ts";
 import { messages, notes, profileEntries } from "../../store/schema/memory.ts";
-import { caseText } from "../cases.ts";
+import { caseText, type Outline, outlineOf } from "../cases.ts";
 import { slugOf } from "../edges.ts";
 import type { Said } from "../history.ts";
 import { entryText } from "../profiles.ts";
@@ -27,6 +27,8 @@ export interface Item {
   outside?: boolean;
   /** Of a note. */
   topic?: string;
+  /** Of a case. */
+  outline?: Outline;
 }
 
 const MOST_CANDIDATES = 5;
@@ -80,6 +82,7 @@ export async function itemsHeard(db: Db, audience: Audience, authors?: string[])
     ...allCases.map((record) => ({
       ...item("case", record, caseText(record), record.author),
       outside: record.outside,
+      outline: outlineOf(record),
     })),
   ].sort((one, other) => other.time - one.time);
 }

@@ -6,6 +6,7 @@ import { dayOf, stamp } from "../../core/time.ts";
 import { accountsOf, heard } from "../../people/audience.ts";
 import type { Call, Command } from "../../people/call.ts";
 import { messages } from "../../store/schema/memory.ts";
+import { shownText } from "../cases.ts";
 import { placeName } from "../citation.ts";
 import { refOf } from "../refs.ts";
 import { type Item, itemsHeard } from "./items.ts";
@@ -13,8 +14,8 @@ import { type Item, itemsHeard } from "./items.ts";
 const MOST_LISTED = 20;
 
 /** An item with where and when it was said. */
-export const itemLine = async (call: Call, { kind, text, scope, time }: Item): Promise<Text> =>
-  md`${glimpse(text)} _(${call.words.control.kinds[kind]}, ${await placeName(call, scope)}, ${dayOf(time, call.timeZone)})_`;
+export const itemLine = async (call: Call, { kind, scope, time, ...item }: Item): Promise<Text> =>
+  md`${glimpse(shownText(call.words, item))} _(${call.words.control.kinds[kind]}, ${await placeName(call, scope)}, ${dayOf(time, call.timeZone)})_`;
 
 export const memoryCommand: Command = {
   name: "memory",
@@ -28,14 +29,14 @@ export const memoryCommand: Command = {
     for (const item of items.slice(0, MOST_LISTED))
       listed.push(md`${code(refOf(item.id))} ${await itemLine(call, item)}`);
     const whole = [];
-    for (const { id, kind, scope, time, text } of items.length > MOST_LISTED ? items : [])
+    for (const { id, kind, scope, time, ...item } of items.length > MOST_LISTED ? items : [])
       whole.push(
         [
           refOf(id),
           words.control.kinds[kind],
           await placeName(call, scope),
           stamp(time, timeZone),
-          text.replaceAll("\n", " "),
+          shownText(words, item).replaceAll("\n", " "),
         ].join("\t"),
       );
 
