@@ -87,6 +87,23 @@ it("warns the owner once at 80%, then refuses by name until an owner raises it o
   expect(await team.inPrivate(team.max, "/budget")).toContain("one person a day: 100,000 tokens, $8.00 (0% spent)");
 });
 
+it("offers the raise in private only to an owner, and tells anyone else whom to ask", async () => {
+  const team = await start({}, { extras: { tools: [probe("look")] } });
+  const { ira, max, group, model } = team;
+  await team.stop();
+  await team.start({ SAMOVAR_OWNERS: `${ira.id},telegram:999` });
+  await team.say(max, group, "morning");
+  await team.inPrivate(ira, "/budget person 100k");
+  model.on("big", { ...costing(99_900), toolCalls: [call("look")] });
+  const refusalFor = async (person, text) => (await team.say(person, person, text)).at(-1);
+
+  const asking = expect.stringMatching(/If you need more, ask Ira\.$/);
+  expect(await refusalFor(max, "something big")).toMatchObject({ text: asking, buttons: ["Continue"] });
+  expect(await refusalFor(max, "hello")).toMatchObject({ text: asking, buttons: ["Retry"] });
+  await refusalFor(ira, "something big");
+  expect((await refusalFor(ira, "hello")).buttons).toEqual(["Retry", "Raise for today"]);
+});
+
 it.each([
   ["run 1000", "one run"],
   ["here 1000", "one chat a day"],

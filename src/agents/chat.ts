@@ -4,7 +4,7 @@ import type { Origin } from "../core/origin.ts";
 import type { Reply, Text } from "../core/reply.ts";
 import type { Words } from "../core/words/index.ts";
 import { shakyAmong, withCaveat } from "../memory/citation.ts";
-import { raiseButtons } from "../model/budget/raising.ts";
+import { withRaise } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
 import { type Action, action } from "../people/call.ts";
 import { isAdmin } from "../people/directory.ts";
@@ -120,9 +120,11 @@ export async function chat(equipped: Equipped, run: Run, task: Task, turn?: InTu
     return;
   }
   const stock = halt.at === "limit" ? await takeStock(equipped, run, task) : undefined;
-  await conclude("hand back", (tx, step, { words }) =>
-    giveAnswer(equipped, tx, step, handBack(words, task, origin, halt, stock), made),
-  );
+  await conclude("hand back", async (tx, step, { words }) => {
+    const card = handBack(words, task, origin, halt, stock);
+    const reply = halt.at === "budget" ? await withRaise(tx, origin.chat, words, halt.trouble, card) : card;
+    await giveAnswer(equipped, tx, step, reply, made);
+  });
 }
 
 export const taskRun =
@@ -172,7 +174,7 @@ function handBack(
       stock ? { markdown: withoutRefs(stock) } : words.tools.used([...new Set(used)]),
       planText(task.plan),
     ),
-    buttons: [[goOn, ...(halt.at === "budget" ? raiseButtons(words, halt.trouble) : [])]],
+    buttons: [[goOn]],
   };
 }
 

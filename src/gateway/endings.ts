@@ -7,7 +7,7 @@ import { countFailure, findSchedule } from "../automation/schedules/schedules.ts
 import type { Trouble } from "../core/errors.ts";
 import { md, paragraphs } from "../core/markdown/write.ts";
 import { markWork } from "../memory/works.ts";
-import { raiseButtons } from "../model/budget/raising.ts";
+import { withRaise } from "../model/budget/raising.ts";
 import { answerOf } from "../outbox/address.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { type Action, action, type Call, type Command } from "../people/call.ts";
@@ -67,13 +67,11 @@ export function endings(services: Services): {
     const wasOnlyChance = schedule && why.kind !== "audienceChanged" && !(await findSchedule(tx, schedule));
     // Nobody is waiting for background work, but a card that it had put up must not stand for ever.
     if (background && !wasOnlyChance) return outbox.finishDraft(tx, run.id, words.turn.stopped);
-    const buttons = FINAL.includes(why.kind)
-      ? []
-      : [[retryAction.button(words.turn.retry, { run: run.id }), ...raiseButtons(words, why)]];
-    await outbox.post(tx, answerOf(run), {
+    const reply = {
       ...paragraphs(!!wasOnlyChance && words.schedules.failedOnce, words.trouble(why)),
-      buttons,
-    });
+      buttons: FINAL.includes(why.kind) ? [] : [[retryAction.button(words.turn.retry, { run: run.id })]],
+    };
+    await outbox.post(tx, answerOf(run), await withRaise(tx, chat, words, why, reply));
   };
 
   const stopCommand: Command = {

@@ -40,6 +40,7 @@ export const budget = english(({ cmd }) => {
       md`${whose ? md`${whose}: the` : "The"} budget for ${names[shortfall.budget]} (${limitOf(shortfall)}) ${refused ? "has begun to refuse work" : "is 80% spent"}. It resets at ${shortfall.resets}.`,
     otherSkills: "other skills",
     raise: "Raise for today",
+    askOwner: (owners: string[]) => md`If you need more, ask ${owners.join(" or ") || "whoever runs me"}.`,
     raised: "Raised by as much again. Retry or Continue will work now.",
     usage: ({ days, mine, total, bySkill, byPerson, rejections }: Usage) =>
       paragraphs(
@@ -91,6 +92,7 @@ export const budget = english(({ cmd }) => {
       md`${whose ? md`${whose}：` : ""}“${names[shortfall.budget]}”的预算（${limitOf(shortfall)}）${refused ? "已开始拒绝请求" : "已用掉 80%"}，将于 ${shortfall.resets} 重置。`,
     otherSkills: "其他技能",
     raise: "今天提高上限",
+    askOwner: (owners) => md`如需更多额度，请联系${owners.length > 0 ? ` ${owners.join(" 或 ")}` : "运行我的人"}。`,
     raised: "已追加同样多的额度，现在可以重试或继续。",
     usage: ({ days, mine, total, bySkill, byPerson, rejections }) =>
       paragraphs(

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import type { Shortfall } from "../../core/budget.ts";
 import type { Trouble } from "../../core/errors.ts";
+import type { ChatId } from "../../core/ids.ts";
 import { md, paragraphs } from "../../core/markdown/write.ts";
-import type { Button } from "../../core/reply.ts";
+import type { Reply } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
 import { type DeskDeps, deskAt } from "../../outbox/desk.ts";
 import { action } from "../../people/call.ts";
-import { findChat, findPerson, owners } from "../../people/directory.ts";
+import { findChat, findPerson, isOwner, owners } from "../../people/directory.ts";
 import type { Db } from "../../store/db.ts";
 import { type Account, raise } from "./accounts.ts";
 
@@ -27,8 +28,19 @@ export const raiseAction = action({
   },
 });
 
-export const raiseButtons = (words: Words, trouble: Trouble): Button[] =>
-  trouble.kind === "overBudget" ? [raiseAction.button(words.budget.raise, trouble.account)] : [];
+/** Adds the way to more budget, if that is what was lacking: the button, or where no owner can press it, whom to ask. */
+export async function withRaise(db: Db, chat: ChatId, words: Words, trouble: Trouble, reply: Reply): Promise<Reply> {
+  if (trouble.kind !== "overBudget") return reply;
+  // A private chat has the id of its person.
+  const alone = await findPerson(db, chat);
+  if (alone && !isOwner(alone)) {
+    // An owner who has not been heard from has no name yet.
+    const names = (await owners(db)).flatMap(({ id, name }) => (name === id ? [] : name));
+    return { ...reply, ...paragraphs(reply, words.budget.askOwner(names)) };
+  }
+  const [first = [], ...rest] = reply.buttons ?? [];
+  return { ...reply, buttons: [[...first, raiseAction.button(words.budget.raise, trouble.account)], ...rest] };
+}
 
 /** Hears, in the transaction that found it, that a daily budget is nearly spent or has refused a call. */
 export type Alarm = (tx: Db, event: string, account: Account, shortfall: Shortfall, refused: boolean) => Promise<void>;
@@ -44,7 +56,7 @@ export const warnOwners =
         { chat: id },
         (words) => ({
           ...words.budget.warning(shortfall, name, refused),
-          buttons: [raiseButtons(words, { kind: "overBudget", ...shortfall })],
+          buttons: [[raiseAction.button(words.budget.raise, shortfall.account)]],
         }),
       );
     }

@@ -8,7 +8,7 @@ import { paragraphs } from "../../core/markdown/write.ts";
 import type { Reply } from "../../core/reply.ts";
 import { textOnly } from "../../core/reply.ts";
 import type { Words } from "../../core/words/index.ts";
-import { raiseButtons } from "../../model/budget/raising.ts";
+import { withRaise } from "../../model/budget/raising.ts";
 import { needModel } from "../../model/port.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
@@ -85,10 +85,8 @@ export const distil =
     } catch (error) {
       if (!(error instanceof Failure) || done.read === 0) throw error;
       const goOn = { label: words.tools.continue, action: "distil", value: chats };
-      return say({
-        ...paragraphs(words.distil.done(done), words.trouble(error.trouble)),
-        buttons: [[goOn, ...raiseButtons(words, error.trouble)]],
-      });
+      const reply = { ...paragraphs(words.distil.done(done), words.trouble(error.trouble)), buttons: [[goOn]] };
+      return say(await withRaise(db, run.origin.chat, words, error.trouble, reply));
     }
     await say(words.distil.done(done));
   };
