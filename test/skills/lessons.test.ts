@@ -122,6 +122,32 @@ describe("who hears a lesson", () => {
     await team.click(team.max, card, card.buttons[0]);
     expect(team.dump()).not.toMatch(/fifty words|cannot read that/);
   });
+
+  it.each([
+    ["max", "Be brief."],
+    ["lin", undefined],
+  ])("brings back what a lesson of %s's had replaced, unless that is forgotten too", async (who, left) => {
+    const { team, run, fail } = await learning();
+    for (const [person, kind, lesson, merges] of [
+      [team.lin, "length", "Be brief.", []],
+      [team.max, "tone", "Be brief and kind.", [1]],
+      [team.ira, "format", "Be brief, kind and tidy.", [1]],
+    ]) {
+      sorts(team, kind, true);
+      writes(team, lesson, merges);
+      await team.say(person, team.group, "/new");
+      await fail(person);
+      await team.click(team.ira, (await cardsFor(team, team.ira, "Approve"))[0], "Approve");
+    }
+    expect(team.query("select id from lessons where status = 'merged'")).toHaveLength(2);
+
+    const [card] = await team.say(team[who], team[who], "/forget me");
+    await team.click(team[who], card, card.buttons[0]);
+    expect(team.query("select text, status from lessons")).toEqual(left ? [{ text: left, status: "trial" }] : []);
+    expect(team.dump()).not.toMatch(/and kind|and tidy/);
+    await run(team.ira);
+    expect(lastAnswerPrompt(team).match(/Be brief.*/)?.[0]).toBe(left);
+  });
 });
 
 describe("what counts as a failure", () => {

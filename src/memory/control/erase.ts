@@ -5,13 +5,14 @@ import type { Db } from "../../store/db.ts";
 import { happenings, schedules } from "../../store/schema/automation.ts";
 import { events } from "../../store/schema/events.ts";
 import * as knowledge from "../../store/schema/knowledge.ts";
-import { failures, lessons, skillVersions } from "../../store/schema/learning.ts";
+import { failures, skillVersions } from "../../store/schema/learning.ts";
 import * as memory from "../../store/schema/memory.ts";
 import { evals } from "../../store/schema/operating.ts";
 import { posts, replies } from "../../store/schema/outbox.ts";
 import { approvals } from "../../store/schema/tools.ts";
 import type { Writing } from "../facts/facts.ts";
 import { keepTopicNote } from "../facts/topics.ts";
+import { deleteLessons } from "../learning/lessons.ts";
 import { unindexItems } from "../search/indexing.ts";
 import { workspaceOf } from "../works.ts";
 import { type Seeds, withDerived } from "./doomed.ts";
@@ -33,7 +34,6 @@ const PLAIN_ITEMS = [
   schedules,
   skillVersions,
   failures,
-  lessons,
   evals,
 ];
 const CHUNK = 500;
@@ -87,6 +87,7 @@ export async function erase(
       sessions.push(log.id);
     for (const { record } of await tx.delete(works).where(inArray(works.id, ids)).returning())
       workspaces.push(...workspaceOf(record));
+    await deleteLessons(tx, ids);
     for (const table of PLAIN_ITEMS) await tx.delete(table).where(inArray(table.id, ids));
     await tx.delete(edges).where(or(inArray(edges.from, ids), inArray(edges.to, ids)));
     await tx.delete(uses).where(inArray(uses.item, ids));

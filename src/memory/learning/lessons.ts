@@ -78,9 +78,19 @@ export async function putOnTrial(tx: Db, lesson: Lesson, time: number): Promise<
   for (const about of lesson.replaces) await dropNotices(tx, { about });
 }
 
-/** The lessons that it had replaced hold again, on trial. */
 export async function rollBack(tx: Db, lesson: Lesson): Promise<void> {
   await changeLesson(tx, lesson.id, { status: "rolledBack" });
+  await restoreReplaced(tx, lesson);
+}
+
+/** Only a lesson that was approved, and not rolled back, has taken the place of others. */
+export async function deleteLessons(tx: Db, ids: string[]): Promise<void> {
+  for (const lesson of await tx.delete(lessons).where(inArray(lessons.id, ids)).returning())
+    if (isInForce(lesson) || lesson.status === "merged") await restoreReplaced(tx, lesson);
+}
+
+/** The lessons that it had replaced hold again, on trial. */
+async function restoreReplaced(tx: Db, lesson: Lesson): Promise<void> {
   await tx
     .update(lessons)
     .set({ status: "trial", cleanRuns: [], relapsed: false })
