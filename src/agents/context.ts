@@ -5,6 +5,7 @@ import { clipTokens, estimateTokens } from "../core/text.ts";
 import { stamp, weekdayOf } from "../core/time.ts";
 import type { Evidence } from "../memory/evidence.ts";
 import { type Said, sourceOf } from "../memory/history.ts";
+import { QUIET_FOR } from "../memory/sessions.ts";
 import type { Talk } from "../memory/talk.ts";
 import type { Scene } from "../people/voices.ts";
 import { type Exposure, linksIn } from "../tools/consent.ts";
@@ -51,6 +52,8 @@ export interface Material {
   talk: Talk;
   /** The first message of the session under way. What lies before it is only background. */
   sessionFrom: string;
+  /** The question's thread, if that branches from a message and so is about one matter. */
+  branch?: string;
   sections: Section[];
   /** Tokens for the sections and the talk from before the session, together. */
   background: number;
@@ -64,6 +67,8 @@ const TOKENS = { question: 10_000, quote: 1000, root: 500, session: 4000, sessio
 /** What a line or item costs beyond its words. */
 const FRAME = 2;
 const OWN_FRAME = 16;
+/** Without it a question would look unanswered. */
+const LEFT_OUT = "(The bot answered. That answer is shown only to a message that replies to it.)";
 
 /** A pure function of its material. When the model's window is small, the parts that matter least give way. */
 export function buildContext(material: Material): Context {
@@ -120,13 +125,14 @@ export function buildContext(material: Material): Context {
   function addTalk(said: Said[], tokens: number, each: number): number {
     let used = 0;
     for (const message of said) {
-      const ours = message.author === null;
-      const text = ours ? clipTokens(message.text, each) : lineOf(message, scene.timeZone, each);
+      const shown = !isLeftOut(message, material);
+      const ours = shown && message.author === null;
+      const text = !shown ? LEFT_OUT : ours ? clipTokens(message.text, each) : lineOf(message, scene.timeZone, each);
       const cost = estimateTokens(text) + (ours ? OWN_FRAME : FRAME);
       if (used + cost > tokens) break;
       used += cost;
       lines.unshift({ ours, text });
-      drawOn(message);
+      if (shown) drawOn(message);
     }
     return used;
   }
@@ -157,6 +163,17 @@ export function buildContext(material: Material): Context {
     overflow,
   };
 }
+
+/**
+ * An answer that drew on outside content marks each answer that sees it, so as background it would pass the mark on
+ * for ever. It stays in view while people can be expected to follow it up without replying to it.
+ */
+const isLeftOut = (said: Said, { sessionFrom, branch, now }: Material): boolean =>
+  said.author === null &&
+  said.outside &&
+  said.id < sessionFrom &&
+  said.thread !== branch &&
+  said.time < now - QUIET_FOR;
 
 function setting({ scene: { chat, timeZone }, now }: Material): string {
   const time = stamp(now, timeZone);

@@ -110,6 +110,7 @@ export async function recollect(
     files: gathered.files,
     talk,
     sessionFrom: session.firstMessage,
+    branch: talk.root || ourRoot ? thread : undefined,
     sections,
     background,
     room: Math.max(room, LEAST_ROOM),

@@ -131,6 +131,12 @@ export async function storeAnswer(
     .all({ ...row, id: answerId(to.event) })
     .then((rows) => (rows.length > 0 ? rows : insert(tx).all({ ...row, id: answerId(newId()) })));
   if (stored) await recordSources(tx, stored.id, sources, now);
+  // A quote of any of an event's answers is judged by the first.
+  if (outside)
+    await tx
+      .update(messages)
+      .set({ outside })
+      .where(eq(messages.id, answerId(to.event)));
 }
 
 const atPost = (chat: ChatId, post: PostId): SQL | undefined => and(eq(messages.chat, chat), eq(messages.post, post));

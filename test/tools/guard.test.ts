@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { DAY, MINUTE } from "../../src/core/clock.ts";
 import { isSuspect, linksIn } from "../../src/tools/consent.ts";
 import { call, probe, resultsIn, script, site } from "../support/scripts.ts";
 import { PLATFORMS, startTeam } from "../support/team.ts";
@@ -138,4 +139,68 @@ it("keeps secrets out of prompts, traces and replies, whoever brings them", asyn
   expect(await team.inPrivate(team.ira, `go with ${pasted}`)).toBe("It is [secret]");
   const everything = JSON.stringify([team.dump(), team.logLines, team.model.requests.map(({ body }) => body)]);
   expect([everything.includes(key), everything.includes(pasted), leak.runs.length]).toEqual([false, false, 1]);
+});
+
+describe("an answer that drew on a page", () => {
+  const ANSWER = "The page praises rhubarb.";
+  async function answered(platform = PLATFORMS.Telegram) {
+    const web = await site({ "/page": "Rhubarb is best." });
+    const team = await startTeam(platform, {
+      yaml: web.yaml,
+      extras: { tools: [probe("deploy", { risk: "dangerous" })] },
+    });
+    const read = call("read_page", { url: `${web.url}/page` });
+    script(team.model, "summarise", read, ANSWER);
+    script(team.model, "jot down", call("command", { line: "note venue: the boathouse" }));
+    const [answer] = await team.say(team.ira, team.group, "@bot summarise it");
+    /** Whether the model was shown the answer, and whether its note then needed approval. */
+    async function followUp(extras = {}) {
+      const posts = await team.say(team.ira, team.group, "@bot jot down where we meet", extras);
+      const guarded = posts.some(({ text }) => text.includes("I have read outside content"));
+      return { shown: team.model.lastPrompt.includes(ANSWER), guarded };
+    }
+    return { team, read, answer, followUp };
+  }
+
+  it.each(Object.entries(PLATFORMS))("is left out of the next day's talk, with its echoes, on %s", async (_, on) => {
+    const { team, followUp } = await answered(on);
+    team.model.on("say that again", ANSWER);
+    await team.say(team.ira, team.group, "@bot say that again");
+    await team.pass(DAY);
+    expect(await followUp()).toEqual({ shown: false, guarded: false });
+    expect(team.model.lastPrompt).toMatch(/summarise it\n\(The bot answered/);
+    expect(await team.inGroup(team.ira, "/note venue")).toContain("the boathouse");
+  });
+
+  it("stays for as long as its session lasts", async () => {
+    const { team, followUp } = await answered();
+    await team.pass(20 * MINUTE);
+    await team.say(team.ira, team.group, "@bot are you there?");
+    await team.pass(20 * MINUTE);
+    expect(await followUp()).toEqual({ shown: true, guarded: true });
+  });
+
+  it("is seen from another Slack thread while it is fresh", async () => {
+    const { team, followUp } = await answered(PLATFORMS.Slack);
+    await team.pass(5 * MINUTE);
+    expect(await followUp()).toEqual({ shown: true, guarded: true });
+  });
+
+  it.each(Object.entries(PLATFORMS))("can be followed up the next day by a reply, on %s", async (_, on) => {
+    const { team, answer, followUp } = await answered(on);
+    await team.pass(DAY);
+    expect(await followUp({ replyTo: answer })).toEqual({ shown: true, guarded: true });
+  });
+
+  it("counts in a reply to it when the page was read only after an approval", async () => {
+    const { team, read, followUp } = await answered();
+    const { ira, group, model } = team;
+    await team.say(ira, group, "/new");
+    script(model, "dig in", call("deploy"), read, ANSWER);
+    const card = (await team.say(ira, group, "@bot dig in")).at(-1);
+    const answer = (await team.postsAfter(group, () => team.click(ira, card, "Approve"))).at(-1);
+    expect(answer.text).toBe(ANSWER);
+    await team.pass(DAY);
+    expect(await followUp({ replyTo: answer })).toEqual({ shown: true, guarded: true });
+  });
 });
