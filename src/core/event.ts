@@ -79,6 +79,15 @@ export interface Message extends EventBase {
   album?: string;
 }
 
+/** What is said in an event of another type, as a message. */
+export const asMessage = ({ key, time, chat }: EventBase, said: Omit<Message, keyof EventBase | "type">): Message => ({
+  type: "message",
+  key,
+  time,
+  chat,
+  ...said,
+});
+
 /** The message that another one replies to, or the part of it that was selected. */
 export interface Quote {
   post?: PostId;

@@ -1,7 +1,7 @@
 import type { Services } from "../agents/services.ts";
 import { fireRules } from "../automation/rules/firing.ts";
 import { Blocked, NotAdmitted } from "../core/channel.ts";
-import type { Arrival, Message } from "../core/event.ts";
+import { type Arrival, asMessage } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import { ASIDE, storeMessage } from "../memory/history.ts";
 import type { Desk } from "../people/call.ts";
@@ -12,23 +12,15 @@ import { recordEvent } from "./events.ts";
 /** Stores a webhook or a mail as a bot's message, which is outside content, and shows it to the rules. */
 export async function takeArrival(services: Services, desk: Desk, id: string, arrival: Arrival): Promise<void> {
   const { tx, now } = desk;
-  const { key, kind, text, time, sender } = arrival;
+  const { kind, text, sender } = arrival;
   const chat = await chatFor(desk, await presentId(tx, arrival.chat.id));
   const author = { ...sender, is: "bot" } as const;
   const { role } = await notePerson(tx, author, await findPerson(tx, sender.id));
   if (role === "blocked") throw new Blocked(`An admin has blocked ${sender.id}.`);
   await recordEvent(tx, id, { ...arrival, chat }, now, "fromBot");
 
-  const message: Message = {
-    type: "message",
-    key,
-    time,
-    chat,
-    author,
-    text,
-    thread: arrival.routine ? ASIDE.routine : ASIDE.news,
-  };
-  await storeMessage(tx, id, message, false, now);
+  const thread = arrival.routine ? ASIDE.routine : ASIDE.news;
+  await storeMessage(tx, id, asMessage({ ...arrival, chat }, { author, text, thread }), false, now);
   const what = { kind, chat: chat.id, person: sender.id, cause: id, text, sources: [{ id, scope: chat.id }] };
   if (!chat.muted) await fireRules(services, tx, what);
 }

@@ -1,7 +1,7 @@
 import { respond } from "../../agents/question.ts";
 import type { Services } from "../../agents/services.ts";
 import { NotAdmitted } from "../../core/channel.ts";
-import type { Message, TaskEvent } from "../../core/event.ts";
+import { asMessage, type TaskEvent } from "../../core/event.ts";
 import { eventAt, storeMessage } from "../../memory/history.ts";
 import type { Desk } from "../../people/call.ts";
 import { findChat, findPerson } from "../../people/directory.ts";
@@ -16,7 +16,7 @@ const MOST_UNFINISHED = 10;
 /** Intake for an agent's orders. They are never routed, so no words of an agent's can be a command. */
 export async function takeTask(services: Services, { tx, now }: Desk, id: string, event: TaskEvent): Promise<void> {
   const { runs } = services;
-  const { key, time, author, thread, order } = event;
+  const { author, thread, order } = event;
   const chat = await findChat(tx, event.chat.id);
   if (chat?.status !== "enabled" || (await findPerson(tx, author.id))?.role === "blocked")
     throw new NotAdmitted("An admin has blocked this caller.");
@@ -28,16 +28,7 @@ export async function takeTask(services: Services, { tx, now }: Desk, id: string
 
   if (order.text.length > LONGEST_TEXT) throw new NotAdmitted(`A message may have ${LONGEST_TEXT} characters.`);
   // As a forward it is outside content: labelled in prompts, never distilled, and consent to nothing.
-  const message: Message = {
-    type: "message",
-    key,
-    time,
-    chat: event.chat,
-    thread,
-    author,
-    text: order.text,
-    forwardedFrom: author.name,
-  };
+  const message = asMessage(event, { thread, author, text: order.text, forwardedFrom: author.name });
   await storeMessage(tx, id, message, true, now);
   const origin = { event: id, chat: chat.id, thread, person: author.id };
   if (order.to === "answer") {
