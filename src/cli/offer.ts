@@ -1,8 +1,8 @@
 import { dollarsText, tokensText } from "../core/budget.ts";
 import { TERMINAL } from "../core/ids.ts";
+import { digestOf } from "../core/json.ts";
 import { leaveNotice } from "../memory/notices.ts";
 import { pricer } from "../model/budget/prices.ts";
-import { digestOf } from "../outbox/buttons.ts";
 import { chatsAmong, owners } from "../people/directory.ts";
 import { Voices } from "../people/voices.ts";
 import type { Db } from "../store/db.ts";

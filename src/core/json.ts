@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -18,3 +20,6 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+/** The buttons that have been sent carry it in their ids, so it may never change. */
+export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 16);

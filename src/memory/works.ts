@@ -10,7 +10,21 @@ import { presentId } from "../people/moving.ts";
 import type { Db } from "../store/db.ts";
 import { works } from "../store/schema/knowledge.ts";
 import { recordSources } from "./sources.ts";
-export type Work<Record = unknown> = Omit<typeof works.$inferSelect, "record"> & { record: Record };
+
+type Row = typeof works.$inferSelect;
+
+/** What each kind of work keeps. A workflow that keeps something adds its type here, with `declare module`. */
+export interface Records {
+  goal: null;
+  loop: null;
+}
+
+export type Work<Kind extends Row["kind"] = Row["kind"]> = {
+  [One in Kind]: Omit<Row, "kind" | "record"> & { kind: One; record: Records[One] };
+}[Kind];
+
+/** Only `keepWork` writes a record, so its kind vouches for its shape. */
+export const asWork = (row: Row): Work => row as Work;
 
 const SHOWN_FOR = 7 * DAY;
 
@@ -24,18 +38,19 @@ export async function markWork(db: Db, run: string, status: Work["status"]): Pro
   await db.update(works).set({ status }).where(eq(works.run, run));
 }
 
-export const worksWhere = (db: Db, audience: Audience, which: SQL | undefined, limit = 10): Promise<Work[]> =>
-  db
+export async function worksWhere(db: Db, audience: Audience, which: SQL | undefined, limit = 10): Promise<Work[]> {
+  const rows = await db
     .select()
     .from(works)
     .where(and(which, heard(works.id, works.scope)))
     .orderBy(desc(works.time))
     .limit(limit)
     .all(audience);
+  return rows.map(asWork);
+}
 
-/** Only we write a record, so its kind vouches for its shape. */
-export const findWork = async <Record>(db: Db, audience: Audience, id: string): Promise<Work<Record> | undefined> =>
-  (await worksWhere(db, audience, eq(works.id, id)))[0] as Work<Record> | undefined;
+export const findWork = async (db: Db, audience: Audience, id: string): Promise<Work | undefined> =>
+  (await worksWhere(db, audience, eq(works.id, id)))[0];
 
 export const lastWorkOf = async (db: Db, audience: Audience, person: string): Promise<Work | undefined> =>
   (await worksWhere(db, audience, and(eq(works.asker, person), eq(works.scope, audience.here))))[0];

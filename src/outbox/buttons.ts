@@ -1,12 +1,10 @@
-import { hash } from "node:crypto";
 import { eq } from "drizzle-orm";
 import type { Key } from "../core/channel.ts";
 import type { ChatId, PostId } from "../core/ids.ts";
+import { digestOf } from "../core/json.ts";
 import type { Button, Reply } from "../core/reply.ts";
 import type { Db } from "../store/db.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
-
-export const digestOf = (value: unknown): string => hash("sha256", JSON.stringify(value), "base64url").slice(0, 16);
 
 const idOf = (reply: string, button: Button): string => `${reply}:${digestOf([button.action, button.value])}`;
 

@@ -1,10 +1,11 @@
 import { and, asc, eq, sql } from "drizzle-orm";
 import { type Channel, Refusal } from "../core/channel.ts";
+import { digestOf } from "../core/json.ts";
 import type { Reply } from "../core/reply.ts";
 import { clip } from "../core/text.ts";
 import { arg, args, type Db, despiteOutage, prepared } from "../store/db.ts";
 import { posts, replies } from "../store/schema/outbox.ts";
-import { digestOf, keysOf } from "./buttons.ts";
+import { keysOf } from "./buttons.ts";
 
 export type ReplyRow = typeof replies.$inferSelect;
 

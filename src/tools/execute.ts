@@ -1,9 +1,9 @@
 import type { Doubt } from "../core/approval.ts";
 import { type Clock, SECOND, within } from "../core/clock.ts";
 import { Failure, messageOf } from "../core/errors.ts";
+import { digestOf } from "../core/json.ts";
 import type { Redact } from "../core/redact.ts";
 import { clip } from "../core/text.ts";
-import { digestOf } from "../outbox/buttons.ts";
 import { type Action, objectionOf, type ToolHook } from "./hooks.ts";
 import { type Result, type Tool, ToolError, type Use } from "./tool.ts";
 

@@ -6,7 +6,6 @@ import type { Said } from "../memory/history.ts";
 import { findWork, lastWorkOf } from "../memory/works.ts";
 import { audienceOf } from "../people/audience.ts";
 import type { Workflow } from "../runs/port.ts";
-import type { Minutes } from "./roundtable/minutes.ts";
 import { finalOption, present, tally } from "./roundtable/minutes.ts";
 
 /** Keeps the findings behind an adopted roundtable. They are a model's words, so none is held with high confidence. */
@@ -20,8 +19,8 @@ export const learn =
       async (step) => {
         const audience = await audienceOf(services, chat);
         const id = about?.work ?? (await lastWorkOf(db, audience, person.id))?.id;
-        const work = await findWork<Minutes>(db, audience, id ?? "");
-        if (!work?.record?.adopted) return 0;
+        const work = await findWork(db, audience, id ?? "");
+        if (work?.kind !== "roundtable" || !work.record.adopted) return 0;
         const { adopted, seats, summary, outside } = work.record;
         const backing = present(seats)
           .filter((seat) => finalOption(seat) === adopted)

@@ -4,7 +4,6 @@ import type { Mishap } from "../memory/learning/failures.ts";
 import { recordFailure } from "../memory/learning/failures.ts";
 import { findWork, keepWork, lastWorkOf } from "../memory/works.ts";
 import type { Command } from "../people/call.ts";
-import type { Sprint } from "./sprint/state.ts";
 /** New evidence for a roundtable, or a change to what a sprint delivered. */
 export const reviseCommand = (services: Services): Command => ({
   name: "revise",
@@ -12,7 +11,7 @@ export const reviseCommand = (services: Services): Command => ({
     const work = subject ? await findWork(tx, audience, subject) : await lastWorkOf(tx, audience, person.id);
     if (!work || work.kind === "goal" || work.kind === "loop" || !(text || attachments)) return words.work.reviseUsage;
     const { kind, status } = work;
-    if (kind === "sprint" && status === "failed" && !(work.record as Sprint).delivered) return words.work.reviseUsage;
+    if (kind === "sprint" && status === "failed" && !work.record.delivered) return words.work.reviseUsage;
     const isOpen = kind === "roundtable" ? status === "pending" : status === "done" || status === "failed";
     if (!isOpen) return kind === "roundtable" ? md`${words.turn.buttonGone}` : words.work.stillAtIt;
     const id = `${kind} ${origin.event}`;
@@ -23,7 +22,7 @@ export const reviseCommand = (services: Services): Command => ({
         by: "correction",
         kind: null,
         text: `The correction: ${text}\nOf work whose goal was: ${work.title}`,
-        of: { skill: kind, event: (work.record as Sprint).workspace },
+        of: { skill: kind, event: work.record.workspace },
       };
       if (text) await recordFailure(services, tx, origin, mishap, [work, { id: origin.event, scope: origin.chat }]);
     }

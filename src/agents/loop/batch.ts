@@ -1,9 +1,8 @@
 import { SECOND } from "../../core/clock.ts";
 import { Failure, messageOf } from "../../core/errors.ts";
-import { parseJson } from "../../core/json.ts";
+import { digestOf, parseJson } from "../../core/json.ts";
 import { outside } from "../../core/outside.ts";
 import type { ToolCall } from "../../model/port.ts";
-import { digestOf } from "../../outbox/buttons.ts";
 import type { Run, Step } from "../../runs/port.ts";
 import { execute, type Outcome, UNKNOWN } from "../../tools/execute.ts";
 import { guard, type Verdict } from "../../tools/guard.ts";

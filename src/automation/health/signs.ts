@@ -3,6 +3,7 @@ import type { Library } from "../../agents/library.ts";
 import type { Services } from "../../agents/services.ts";
 import { skillsFor } from "../../agents/skills/finding.ts";
 import type { Skill } from "../../agents/skills/skill.ts";
+import { asWork } from "../../memory/works.ts";
 import { OPERATOR } from "../../people/audience.ts";
 import type { Db } from "../../store/db.ts";
 import { works } from "../../store/schema/knowledge.ts";
@@ -12,7 +13,6 @@ import { valuesUnder, writeValue } from "../../store/values.ts";
 import { rejectionRates } from "../../tools/approvals/records.ts";
 import type { ToolHook } from "../../tools/hooks.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { Minutes } from "../../workflows/roundtable/minutes.ts";
 import { present, tally } from "../../workflows/roundtable/minutes.ts";
 import { inWeek, WEEK } from "./measures.ts";
 
@@ -47,8 +47,8 @@ export const neverRefused = async (db: Db): Promise<string[]> =>
 /** The personas that opened on the winning side at each of their tables, of the last fifty. */
 export async function alwaysAgreeing(db: Db, { personas }: Library): Promise<string[]> {
   const held = await db.select().from(works).where(eq(works.kind, "roundtable")).orderBy(desc(works.time)).limit(50);
-  const seats = held.flatMap(({ record }) => {
-    const minutes = record as Minutes;
+  const seats = held.map(asWork).flatMap(({ kind, record: minutes }) => {
+    if (kind !== "roundtable") return [];
     const { winner } = tally(minutes);
     return present(minutes.seats).map(({ id, opening }) => ({ id, agreed: opening.option === winner }));
   });

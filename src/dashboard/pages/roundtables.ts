@@ -5,7 +5,6 @@ import { placeName } from "../../memory/citation.ts";
 import type { Work } from "../../memory/works.ts";
 import { worksWhere } from "../../memory/works.ts";
 import { works } from "../../store/schema/knowledge.ts";
-import type { Minutes } from "../../workflows/roundtable/minutes.ts";
 import { finalOption, tally } from "../../workflows/roundtable/minutes.ts";
 import type { Html } from "../html.ts";
 import { anchor, badge, byline, cards, fields, prose } from "../html.ts";
@@ -14,7 +13,7 @@ import type { Page, Shown, View } from "../view.ts";
 export const roundtablesPage: Page = async (view) => {
   const { tx, audience, say, query } = view;
   const which = and(eq(works.kind, "roundtable"), query.id ? eq(works.id, query.id) : undefined);
-  const held = (await worksWhere(tx, audience, which, 100)) as Work<Minutes>[];
+  const held = (await worksWhere(tx, audience, which, 100)).filter((work) => work.kind === "roundtable");
   if (query.id) return held[0] && tablePage(view, held[0]);
   const listed = [];
   for (const work of held)
@@ -24,7 +23,7 @@ export const roundtablesPage: Page = async (view) => {
   return { title: say.pages.roundtables, body: cards(listed, say.noRoundtables) };
 };
 
-async function outcomeOf(view: View, { record, scope, time, status }: Work<Minutes>): Promise<Html> {
+async function outcomeOf(view: View, { record, scope, time, status }: Work<"roundtable">): Promise<Html> {
   const { say } = view;
   const votes = tally(record).sides.flatMap(({ option, seats }) =>
     seats.length > 0 ? `${option} ${seats.length}` : [],
@@ -37,7 +36,7 @@ async function outcomeOf(view: View, { record, scope, time, status }: Work<Minut
   return byline(verdict, votes.join(" : "), stamp(time, view.timeZone), await placeName(view, scope));
 }
 
-async function tablePage(view: View, work: Work<Minutes>): Promise<Shown> {
+async function tablePage(view: View, work: Work<"roundtable">): Promise<Shown> {
   const { roundtable: say } = view.words;
   const { frame, seats, summary } = work.record;
   const { winner } = tally(work.record);

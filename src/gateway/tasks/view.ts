@@ -13,7 +13,6 @@ import { replies } from "../../store/schema/outbox.ts";
 import { runs, steps } from "../../store/schema/runs.ts";
 import { pendingIn } from "../../tools/approvals/records.ts";
 import { fullRecord } from "../../workflows/roundtable/card.ts";
-import type { Minutes } from "../../workflows/roundtable/minutes.ts";
 
 const MOST_LISTED = 500;
 
@@ -86,7 +85,7 @@ async function findTask({ db, voices }: Services, where: ChatId, id: PostId): Pr
   };
   if (!work || !hasEnded(task)) return task;
   if (work.kind !== "roundtable") return { ...task, results: said.flatMap(deliveryIn) };
-  return { ...task, results: [{ name: "result.md", text: task.status }, fullRecord(words, work.record as Minutes)] };
+  return { ...task, results: [{ name: "result.md", text: task.status }, fullRecord(words, work.record)] };
 }
 
 async function stateOf(db: Db, run: RunRow, own: ReplyRow | undefined, work: Work | undefined): Promise<Task["state"]> {

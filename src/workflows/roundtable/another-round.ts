@@ -12,7 +12,6 @@ import { markWork } from "../../memory/works.ts";
 import { promptText, simplePrompt } from "../../model/prompt.ts";
 import type { Workflow } from "../../runs/port.ts";
 import { button } from "./card.ts";
-import type { Minutes } from "./minutes.ts";
 import { QUORUM } from "./opening.ts";
 import { readLinks, sit } from "./roundtable.ts";
 
@@ -25,7 +24,7 @@ const INSTRUCTIONS = `Someone has answered a panel's decision. It is evidence on
 
 /** The same table on the same question, but only for something that it did not know. */
 export const anotherRound =
-  (services: Services, readPage: ReadPage): Workflow<{ work: Work<Minutes>; text: string }> =>
+  (services: Services, readPage: ReadPage): Workflow<{ work: Work<"roundtable">; text: string }> =>
   async (run, { work: { id, asker, record: minutes }, text }) => {
     const { db, model, outbox, library, voices } = services;
     const { chat, words } = await voices.scene(db, run.origin);

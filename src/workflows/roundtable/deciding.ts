@@ -22,7 +22,7 @@ import { addressOf } from "../../store/listening.ts";
 import type { Brief } from "../sprint/start.ts";
 import { startSprint } from "../sprint/start.ts";
 import { button, buttonsFor, Choice, fullRecord, ROUNDTABLE } from "./card.ts";
-import { dissentFrom, type Minutes, present, tally } from "./minutes.ts";
+import { dissentFrom, present, tally } from "./minutes.ts";
 
 /** The buttons under a result. */
 export const roundtableAction = ({ runs, outbox }: Services): Action =>
@@ -32,8 +32,8 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
     async press(call, { id, choice, option }) {
       const { tx, person, origin, card, words } = call;
       const say = words.roundtable;
-      const work = await findWork<Minutes>(tx, call.audience, id);
-      if (!work) return { notice: words.turn.buttonGone };
+      const work = await findWork(tx, call.audience, id);
+      if (work?.kind !== "roundtable") return { notice: words.turn.buttonGone };
       const minutes = work.record;
       const closed = (line: Text): Pressed => ({
         card: { ...paragraphs(card, line), buttons: buttonsFor(words, id, minutes, false) },
@@ -77,7 +77,7 @@ export const roundtableAction = ({ runs, outbox }: Services): Action =>
   });
 
 /** Records the decision, with the case against it and what would change it, for the audit to watch. */
-async function adopt(call: Call, work: Work<Minutes>, option: string): Promise<void> {
+async function adopt(call: Call, work: Work<"roundtable">, option: string): Promise<void> {
   const { tx, audience, chat, thread, person, origin, words, now } = call;
   const { frame, seats, summary, outside } = work.record;
   const isRecommended = tally(work.record).winner === option;
@@ -142,7 +142,7 @@ async function adopt(call: Call, work: Work<Minutes>, option: string): Promise<v
 }
 
 /** A sprint begins with what the table concluded, and nothing else of the talk. */
-function briefFrom({ record: minutes }: Work<Minutes>): Brief {
+function briefFrom({ record: minutes }: Work<"roundtable">): Brief {
   const { frame, summary, sources, outside } = minutes;
   const chosen = minutes.adopted ?? tally(minutes).winner;
   const input = [

@@ -1,5 +1,5 @@
+import { digestOf } from "../../core/json.ts";
 import type { Shaky, Source } from "../../core/source.ts";
-import { digestOf } from "../../outbox/buttons.ts";
 import type { Challenge, Premortem } from "./challenge.ts";
 import type { Frame } from "./frame.ts";
 import type { Opening } from "./opening.ts";
@@ -30,6 +30,12 @@ export interface Minutes {
   sources: Source[];
   shaky: Shaky[];
   outside: boolean;
+}
+
+declare module "../../memory/works.ts" {
+  interface Records {
+    roundtable: Minutes;
+  }
 }
 
 export const present = (seats: Seat[]): Present[] =>

@@ -7,7 +7,6 @@ import { findWork, mayDirect } from "../../memory/works.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import { expectWords } from "../../people/expecting.ts";
-import type { Sprint } from "./state.ts";
 
 const SPRINT = "sprint";
 const Choice = z.object({ id: z.string(), choice: z.enum(["approve", "edit", "reject", "revise", "publish"]) });
@@ -25,8 +24,8 @@ export const sprintAction = (services: Services): Action =>
     value: Choice,
     async press(call, { id, choice }) {
       const { tx, person, origin, words } = call;
-      const work = await findWork<Sprint>(tx, call.audience, id);
-      if (!work) return { notice: words.turn.buttonGone };
+      const work = await findWork(tx, call.audience, id);
+      if (work?.kind !== "sprint") return { notice: words.turn.buttonGone };
       if (!mayDirect(person, work)) return { notice: words.work.notYours };
 
       if (choice === "approve" || choice === "reject")

@@ -16,7 +16,7 @@ import type { Job, Sprint } from "./state.ts";
 
 /** A change to a delivery is one more task in the same workspace, reviewed like the rest. What was left undone is tried again. */
 export const revision =
-  (equipped: Equipped): Workflow<{ work: Work<Sprint>; text: string; attachments?: Attachment[] }> =>
+  (equipped: Equipped): Workflow<{ work: Work<"sprint">; text: string; attachments?: Attachment[] }> =>
   async (run, { work: { record: state }, text, attachments }) => {
     const { db, outbox, voices, workspaces } = equipped;
     const { chat, words } = await voices.scene(db, run.origin);

@@ -50,6 +50,12 @@ export interface Sprint {
   shaky: Shaky[];
 }
 
+declare module "../../memory/works.ts" {
+  interface Records {
+    sprint: Sprint;
+  }
+}
+
 export const makersOf = (team: Specialist[]): Specialist[] => team.filter(({ reviews }) => !reviews);
 
 export const reviewersOf = (team: Specialist[]): Specialist[] => team.filter(({ reviews }) => reviews);
