@@ -129,9 +129,8 @@ export async function wednesday({ say, press, until, lastIn, order, wei, hao, mi
 
   await say(wei, wei, "/budget 陈浩 5k");
   const refusal = await say(hao, hao, "今天有什么安排？");
-  says(refusal, "预算");
+  says(refusal, /预算.*如需更多额度，请联系林薇/s);
   says(await say(hao, hao, "/search 发布"), "3 月 24 日");
-  await press(hao, refusal, "今天提高上限");
   says(await press(wei, lastIn(wei), "今天提高上限"), "已追加");
   says(await press(hao, refusal, "重试"), "今天没有安排");
   await say(wei, wei, "/budget 陈浩 default");
