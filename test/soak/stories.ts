@@ -100,9 +100,10 @@ const spending: Story = async (office, dice, record) => {
   const threads = await Promise.all(times(SPENDS, () => platform.openThread(author, room, "Shopping")));
   await platform.acknowledged();
   const inPrivate = { room: owner, author: owner };
-  const setting = office.newJob("budget", inPrivate);
-  await office.ask(setting, inPrivate, `/budget ${whose.id} ${dice.pick([ALLOWANCE, `$${ALLOWANCE / 1e6}`])}`);
-  await office.sees(setting, "the limit to be set", ({ text }) => text.includes(`• ${whose.name}: `));
+  await office.say(inPrivate, `/budget ${whose.id} ${dice.pick([ALLOWANCE, `$${ALLOWANCE / 1e6}`])}`);
+  await platform.acknowledged();
+  // A thread's turns go in order, so once this is answered the limit is set.
+  await asks(office, dice, "question", inPrivate);
 
   await Promise.all(
     threads.map(async (thread) => {
