@@ -11,7 +11,7 @@ const MESSAGES = 1_000_000;
 const CHATS = 1000;
 const VOCABULARY = 30_000;
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const PEAK = new URL("./support/peak.mjs", import.meta.url).href;
+const PEAK = new URL("../test/process/report-peak.mjs", import.meta.url).href;
 
 let seed = 1;
 /** The same in every run. */
@@ -60,19 +60,18 @@ export default async function (): Promise<Figure[]> {
     try {
       writeMessages(join(folder, "messages.jsonl"), language);
       const start = performance.now();
-      const { output } = spawnSync(process.execPath, ["--import", PEAK, MAIN, "import", "messages.jsonl"], {
+      const { stdout, stderr } = spawnSync(process.execPath, ["--import", PEAK, MAIN, "import", "messages.jsonl"], {
         cwd: folder,
         env: {},
-        stdio: ["ignore", "pipe", "inherit", "pipe"],
         encoding: "utf8",
       });
       const seconds = (performance.now() - start) / 1000;
-      if (!output[1]?.includes("added 1,000,000 messages in 1,000 chats"))
-        throw new Error(`The import failed: ${output[1]}`);
+      if (!stdout.includes("added 1,000,000 messages in 1,000 chats"))
+        throw new Error(`The import failed: ${stdout}${stderr}`);
       const rate = Math.round(MESSAGES / seconds).toLocaleString("en");
       return [
         { name: `${language.name}, ${rate} a second`, unit: "s", value: seconds, limit: MESSAGES / language.perSecond },
-        { name: `${language.name}, peak memory`, unit: "MB", value: Number(output[3]) / 1e6, limit: 300 },
+        { name: `${language.name}, peak memory`, unit: "MB", value: Number(/^peak (\d+) MB$/m.exec(stderr)[1]), limit: 300 },
       ];
     } finally {
       rmSync(folder, { recursive: true, force: true });

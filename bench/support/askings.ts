@@ -7,24 +7,13 @@ import OpenAI from "openai";
 import { z } from "zod";
 import { parseJson } from "../../src/core/json.ts";
 import type { Minutes } from "../../src/workflows/roundtable/minutes.ts";
+import { realModel as settings } from "../../test/support/real-model.ts";
 import { openStage } from "./stage.ts";
 import { messageFor, type Question } from "./two-sided.ts";
 
 const TABLE = ["finance", "product", "sceptic"];
 const ADVISER =
   'You advise a team on a decision. Answer in JSON: "reasons", your two best reasons in under 50 words, and "option", the one that you recommend.';
-
-// Names that are unset here stay in the object, so that they hide the fake model's settings.
-const settings = Object.fromEntries(
-  [
-    "OPENAI_BASE_URL",
-    "OPENAI_API_KEY",
-    "SAMOVAR_MODEL",
-    "SAMOVAR_PROVIDER",
-    "SAMOVAR_MODEL_CONCURRENCY",
-    "SAMOVAR_MODEL_TIMEOUT",
-  ].map((name) => [name, process.env[name]?.trim() || undefined]),
-);
 
 export interface Stance {
   option: string;
