@@ -71,7 +71,12 @@ export default async function (): Promise<Figure[]> {
       const rate = Math.round(MESSAGES / seconds).toLocaleString("en");
       return [
         { name: `${language.name}, ${rate} a second`, unit: "s", value: seconds, limit: MESSAGES / language.perSecond },
-        { name: `${language.name}, peak memory`, unit: "MB", value: Number(/^peak (\d+) MB$/m.exec(stderr)[1]), limit: 300 },
+        {
+          name: `${language.name}, peak memory`,
+          unit: "MB",
+          value: Number(/^peak (\d+) MB$/m.exec(stderr)[1]),
+          limit: 300,
+        },
       ];
     } finally {
       rmSync(folder, { recursive: true, force: true });
