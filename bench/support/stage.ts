@@ -33,7 +33,8 @@ export async function openStage(program: keyof typeof PROGRAMS, settings: Record
   async function until<T>(found: () => T | undefined, { patienceMs = 30_000, everyMs = 10 } = {}): Promise<T> {
     const deadline = Date.now() + patienceMs;
     while (!found()) {
-      if (!child?.alive || Date.now() > deadline) throw new Error(`${program} is stuck. ${child?.printed.stderr}`);
+      if (!child?.alive || Date.now() > deadline)
+        throw new Error(`${program} is stuck or dead. ${child?.printed.stdout.slice(-2000)}${child?.printed.stderr}`);
       await sleep(everyMs);
     }
     return found();

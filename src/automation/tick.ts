@@ -1,11 +1,12 @@
 import { schedule } from "node-cron";
 import type { Services } from "../agents/services.ts";
 import { messageOf } from "../core/errors.ts";
+import { indexTidier } from "../memory/search/tidying.ts";
 import { showToRules } from "./rules/firing.ts";
 import { fireDue } from "./schedules/schedules.ts";
 
 export interface Ticker {
-  /** Takes up edited files, fires what is due and shows the rules what has happened. */
+  /** Takes up edited files, fires what is due, shows the rules what has happened and tidies the word index. */
   tick(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -16,6 +17,7 @@ export interface Ticker {
  */
 export function startTicker(services: Services, driven: boolean): Ticker {
   const upSince = services.clock.now();
+  const tidyIndex = indexTidier(services.db);
   let last: Promise<unknown> = Promise.resolve();
   function tick(): Promise<void> {
     const looked = last.then(async () => {
@@ -23,6 +25,7 @@ export function startTicker(services: Services, driven: boolean): Ticker {
       await services.library.refresh(services.db);
       await fireDue(services, upSince);
       await showToRules(services);
+      await tidyIndex();
     });
     last = looked.catch((error) => services.log.error({ error: messageOf(error) }, "A tick failed"));
     return looked;

@@ -6,6 +6,7 @@ import { describe, expect, it } from "vitest";
 import { DAY } from "../../src/core/clock.ts";
 import { indexItems, unindexItems } from "../../src/memory/search/indexing.ts";
 import { languagesIn } from "../../src/memory/search/recall.ts";
+import { indexTidier } from "../../src/memory/search/tidying.ts";
 import { recordSources } from "../../src/memory/sources.ts";
 import { noteUse } from "../../src/memory/temperature.ts";
 import { moveChat } from "../../src/people/moving.ts";
@@ -13,6 +14,7 @@ import { postings } from "../../src/store/postgres/schema.ts";
 import { facts } from "../../src/store/schema/knowledge.ts";
 import { messages } from "../../src/store/schema/memory.ts";
 import { ON_POSTGRES } from "../support/store.ts";
+import { query } from "../support/team.ts";
 import { memory, NOW } from "./search-support.ts";
 
 const UNASKED = { explicit: false };
@@ -288,4 +290,34 @@ it("finds, unasked, an old message with two words that have each become common s
   );
   await indexItems(db, later);
   expect(await found("boathouse invoice?", UNASKED)).toContain("the invoice for the boathouse is paid");
+});
+
+it.skipIf(ON_POSTGRES)("merges a grown index when nothing is being said, and still finds and forgets", async () => {
+  const { db, home, say, found } = await memory();
+  const id = await say("the boathouse holds forty");
+  const item = (n) => ({
+    id: `item ${n}`,
+    kind: "message",
+    scope: "other",
+    text: `w${n}`,
+    authorName: "Lin",
+    time: NOW,
+  });
+  for (let batch = 0; batch < 5; batch++)
+    await indexItems(
+      db,
+      Array.from({ length: 2000 }, (_, n) => item(batch * 2000 + n)),
+    );
+  const segments = () => query(home, "select distinct segid from search_words_idx").length;
+  const tidy = indexTidier(db);
+  for (const text of ["one", "two"]) await say(text).then(tidy);
+  expect(segments()).toBeGreaterThan(1);
+
+  for (let second = 0; second < 5; second++) await tidy();
+  expect([segments(), await found("boathouse")]).toEqual([1, ["the boathouse holds forty"]]);
+  await say("a little more");
+  for (const look of [tidy, tidy, ...Array(2).fill(indexTidier(db))]) await look();
+  expect(segments()).toBe(2);
+  await unindexItems(db, [id]);
+  expect(await found("boathouse")).toEqual([]);
 });

@@ -6,11 +6,16 @@ import { list } from "../../store/lists.ts";
 import { type Filed, tokensOf } from "./tokens.ts";
 
 /** FTS5 takes commands through a hidden column that has the table's name. */
-const words = sqliteTable("search_words", { command: text("search_words"), rowid: integer(), words: text() });
+const words = sqliteTable("search_words", {
+  command: text("search_words"),
+  rank: integer(),
+  rowid: integer(),
+  words: text(),
+});
 
 // One statement for a batch, in rising order of key: FTS5 writes a new segment whenever either is otherwise.
 const write = prepared((db) =>
-  db.insert(words).select(sql`select ${arg("command")}, value ->> 0, value ->> 1 from json_each(${arg("rows")})`),
+  db.insert(words).select(sql`select ${arg("command")}, null, value ->> 0, value ->> 1 from json_each(${arg("rows")})`),
 );
 
 const rowsOf = (items: Filed[]): string =>
@@ -56,6 +61,22 @@ async function keysAfter(db: Db, shelf: number, terms: string[], after: number, 
   return (await following(db).all({ match, after, limit })).map(({ key }) => key);
 }
 
+/** Some 50 ms of work. */
+const PAGES_AT_ONCE = 200;
+
+const merge = prepared((db) =>
+  db.insert(words).values({ command: "merge", rank: sql`cast(${arg("pages")} as integer)` }),
+);
+const changesSoFar = prepared((db) => db.select({ count: sql<number>`total_changes()` }).from(sql`(select 1)`));
+
+/** Every term is looked up in every segment, so this merges them into one. A negative count of pages begins that. */
+async function tidy(tx: Db, beginning: boolean): Promise<boolean> {
+  const changes = async (): Promise<number> => (await changesSoFar(tx).get())?.count ?? 0;
+  const before = await changes();
+  await merge(tx).run({ pages: beginning ? -PAGES_AT_ONCE : PAGES_AT_ONCE });
+  return (await changes()) - before > 1;
+}
+
 const anyOf = (tokens: string[]): string => tokens.join(" OR ");
 
-export const onSqlite = { addWords, removeWords, keysWith, keysWithBoth, keysAfter };
+export const onSqlite = { addWords, removeWords, keysWith, keysWithBoth, keysAfter, tidy };

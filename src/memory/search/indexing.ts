@@ -13,7 +13,7 @@ type Row = typeof indexed.$inferSelect;
 /** Bounds the memory that one call takes. */
 const BATCH = 5000;
 
-const lastKey = prepared((db) => db.select({ key: max(shelves.lastItem) }).from(shelves));
+const highestKey = prepared((db) => db.select({ key: max(shelves.lastItem) }).from(shelves));
 const shelfOf = prepared((db) =>
   db
     .select({ key: shelves.key })
@@ -39,6 +39,9 @@ const addToShelf = prepared((db) =>
 
 const keysWithIds = prepared((db) => db.select({ key: indexed.key }).from(indexed).where(among(indexed.id, "ids")));
 
+/** Keys count up from 1, so this is also how many items have ever been indexed. */
+export const lastKey = async (db: Db): Promise<number> => (await highestKey(db).get())?.key ?? 0;
+
 /** What the index calls those of some items that it has. */
 export const keysOf = async (db: Db, ids: Iterable<string>): Promise<number[]> =>
   (await keysWithIds(db).all({ ids: list(ids) })).map(({ key }) => key);
@@ -49,7 +52,7 @@ export const indexItems = (db: Db, items: Item[]): Promise<void> =>
     for (const batch of chunked(items, BATCH)) {
       const byId = new Map(batch.map((item) => [item.id, item]));
       await unindexItems(tx, [...byId.keys()]);
-      let key = (await lastKey(tx).get())?.key ?? 0;
+      let key = await lastKey(tx);
       const opened = new Map<string, number>();
       const rows: Row[] = [];
       for (const item of byId.values()) {

@@ -70,4 +70,7 @@ async function keysAfter(db: Db, shelf: number, terms: string[], after: number, 
   return (await following(db).all({ tokens, after, limit })).map(({ key }) => key);
 }
 
-export const onPostgres = { addWords, removeWords, keysWith, keysWithBoth, keysAfter };
+/** Postgres keeps its own indexes in shape. */
+const tidy = async (): Promise<boolean> => false;
+
+export const onPostgres = { addWords, removeWords, keysWith, keysWithBoth, keysAfter, tidy };

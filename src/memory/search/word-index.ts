@@ -12,6 +12,8 @@ interface WordIndex {
   keysWith(db: Db, shelves: number[], terms: string[], limit: number): Promise<number[][]>;
   /** The same for the items that hold both of two terms. */
   keysWithBoth(db: Db, shelves: number[], terms: [string, string], limit: number): Promise<number[]>;
+  /** Does a little towards making lookups quicker, and says whether there is more to do. */
+  tidy(tx: Db, beginning: boolean): Promise<boolean>;
   /** The first `limit` keys above `after` of the items on a shelf that hold any of some terms. */
   keysAfter(db: Db, shelf: number, terms: string[], after: number, limit: number): Promise<number[]>;
 }
