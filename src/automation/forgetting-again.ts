@@ -1,6 +1,7 @@
 import type { Services } from "../agents/services.ts";
 import { everythingOf } from "../memory/control/doomed.ts";
 import { erase } from "../memory/control/erase.ts";
+import { finishMerging } from "../memory/search/tidying.ts";
 import { updatePerson } from "../people/directory.ts";
 import type { Db } from "../store/db.ts";
 import { addToLedger, type Forgotten } from "../store/forgotten.ts";
@@ -38,6 +39,7 @@ export async function forgetAgain(
     });
     repeated++;
   }
+  if (repeated > 0) await finishMerging(db);
   return repeated;
 }
 

@@ -5,6 +5,7 @@ import { idsOf } from "../core/lists.ts";
 import { type Seeds, seedsOf } from "../memory/control/doomed.ts";
 import { erase, eraseRecords, type Forgetting } from "../memory/control/erase.ts";
 import { unindexItems } from "../memory/search/indexing.ts";
+import { finishMerging } from "../memory/search/tidying.ts";
 import { deskAt } from "../outbox/desk.ts";
 import { accountsOf } from "../people/audience.ts";
 import { updatePerson } from "../people/directory.ts";
@@ -160,5 +161,6 @@ async function scrub({ db, workspaces }: Equipped): Promise<void> {
     await workspaces.remove(id);
     await writeValue(db, DOOMED + id, undefined);
   }
+  await finishMerging(db);
   await db.scrub();
 }

@@ -1,7 +1,9 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { expect, it } from "vitest";
 import { DAY } from "../../src/core/clock.ts";
+import { tokensOf } from "../../src/memory/search/tokens.ts";
 import { backUp } from "../../src/store/backup.ts";
 import { restore } from "../support/data.ts";
 import { acquaintedTeam, bytesOf } from "../support/memory.ts";
@@ -82,4 +84,28 @@ it("deletes what a restore set aside after 30 days", async () => {
   expect(existsSync(join(aside, "samovar.db"))).toBe(true);
   await team.pass(2 * DAY);
   expect(existsSync(aside)).toBe(false);
+});
+
+it("leaves no token of a forgotten word in an index that was being merged, nor in a restored one", async () => {
+  const team = await acquaintedTeam();
+  await team.say(team.lin, team.group, "Zanzibar");
+  await team.stop();
+  const sqlite = new Sqlite(join(team.home, "samovar.db"));
+  sqlite.pragma("secure_delete = ON");
+  const later = Array.from({ length: 3000 }, (_, n) => `zz${n}`).join(" ");
+  sqlite.prepare("insert into search_words(rowid, words) values (1000000, ?)").run(later);
+  // This uses up every segment but the last, and stops short of the end.
+  sqlite.exec("insert into search_words(search_words, rank) values ('merge', -1)");
+  sqlite.close();
+  const hash = tokensOf(1, " zanzibar ").slice(2);
+  const file = await backupOf(team);
+  expect(bytesOf(team.home)).toContain(hash);
+
+  await team.start();
+  await forget(team, team.lin, team.lin, "everything");
+  await team.stop();
+  expect(bytesOf(team.home).includes(hash)).toBe(false);
+  writeFileSync(join(team.home, "samovar.db"), "ruined");
+  await restore(file, team.home);
+  expect(bytesOf(team.home).includes(hash)).toBe(false);
 });

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Db } from "../../store/db.ts";
 import { readValue, writeValue } from "../../store/values.ts";
 import { lastKey } from "./indexing.ts";
@@ -26,4 +27,12 @@ export function indexTidier(db: Db): () => Promise<void> {
     await writeValue(db, TIDIED_AT, String(last));
     tidiedAt = last;
   };
+}
+
+/**
+ * Call it between forgetting and `Db.scrub`. A merge keeps the segments that it has used up until it ends, and a delete
+ * does not reach into those.
+ */
+export async function finishMerging(db: Db): Promise<void> {
+  while (await db.atomically((tx) => wordIndex(tx).tidy(tx, false))) await setImmediate();
 }
