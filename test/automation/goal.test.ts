@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../src/core/clock.ts";
-import { crew, SUM, SUM_TEST, write } from "../support/crew.ts";
+import { crew, SUM, SUM_TEST, task, write } from "../support/crew.ts";
 import { acquaintedTeam } from "../support/memory.ts";
 import { hasSandbox } from "../support/sandbox.ts";
 import { call, site } from "../support/scripts.ts";
@@ -144,4 +144,23 @@ it.each([
   const team = await acquaintedTeam(PLATFORMS.Slack);
   const files = ["a.js", "data.js", "latest.js", "inspect.js", "sum.test.mjs"].map((name) => file(name, "1"));
   expect(await team.inGroup(team.max, `@bot /goal ${typed}`, { files })).toContain(`stay as they are: ${guarded})`);
+});
+
+it.each([
+  "/goal mend sum until the tests pass",
+  "/loop every 10 minutes for 1 hour check the status page",
+  "/sprint compare the vendors",
+])("promises no web search for %s unless a service is set up", async (command) => {
+  const team = await acquaintedTeam();
+  team.model.on(
+    () => true,
+    crew({
+      contract: { team: "research" },
+      tasks: [task("Compare", ["vendors.md"], { specialist: "researcher" })],
+      work: {},
+    }),
+  );
+  const tools = /Tools: .*/.exec(await team.inGroup(team.max, command))?.[0];
+  expect(tools).toContain("read_page");
+  expect(tools).not.toContain("web_search");
 });

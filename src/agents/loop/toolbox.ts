@@ -41,6 +41,10 @@ const isAllowed = ({ skill }: User, name: string): boolean =>
 const granted = ({ tools }: Equipped, task: User): Tool[] =>
   tools.filter(({ name }) => task.grants.includes(name) && isAllowed(task, name));
 
+/** Those of some tools that this installation has: `web_search`, for one, needs a search service. */
+export const toolsAtHand = ({ tools }: Equipped, names: string[]): string[] =>
+  names.filter((name) => tools.some((one) => one.name === name));
+
 const granteeOf = ({ specialist }: User, { audience, scene }: Use): Grantee => ({
   chat: audience.here,
   // An agent that was given the team's memory was not given its tools.

@@ -1,5 +1,5 @@
 import { mayGoAhead } from "../../agents/choices.ts";
-import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { type Equipped, toolsAtHand } from "../../agents/loop/toolbox.ts";
 import { assign } from "../../agents/specialist.ts";
 import { checkStanding } from "../../agents/standing.ts";
 import { codeBlock, paragraphs } from "../../core/markdown/write.ts";
@@ -50,7 +50,7 @@ export const goal =
       check: measureText(measure),
       constraint,
       guarded,
-      tools: worker.tools,
+      tools: toolsAtHand(equipped, worker.tools),
       tries: MOST_TRIES,
       budget,
     });

@@ -1,6 +1,6 @@
 import { and, desc, eq, gt, isNotNull } from "drizzle-orm";
 import { mayGoAhead } from "../../agents/choices.ts";
-import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { type Equipped, toolsAtHand } from "../../agents/loop/toolbox.ts";
 import type { ReadPage } from "../../agents/pages.ts";
 import { urlsIn } from "../../agents/pages.ts";
 import { assign, type Report } from "../../agents/specialist.ts";
@@ -51,7 +51,7 @@ export const repeatedly =
       every: durationText(every),
       length: durationText(length),
       rounds,
-      tools: watcher.tools,
+      tools: toolsAtHand(equipped, watcher.tools),
       budget,
     });
     if (!(await mayGoAhead(equipped, run, words, terms, sources))) return end(words.goal.notStarted);

@@ -1,6 +1,6 @@
 import { choiceOf } from "../../agents/choices.ts";
 import type { Context } from "../../agents/context.ts";
-import type { Equipped } from "../../agents/loop/toolbox.ts";
+import { type Equipped, toolsAtHand } from "../../agents/loop/toolbox.ts";
 import { progressCard } from "../../agents/progress.ts";
 import { requested } from "../../agents/prompt.ts";
 import type { Answered } from "../../agents/question.ts";
@@ -187,10 +187,11 @@ async function agreePlan(
   }
 }
 
-async function planCard({ model }: Equipped, run: Run, state: Sprint, words: Words): Promise<Reply> {
+async function planCard(equipped: Equipped, run: Run, state: Sprint, words: Words): Promise<Reply> {
+  const { model } = equipped;
   const { contract, jobs } = state;
   const { approvals, sprint: say } = words;
-  const tools = [...new Set(jobs.flatMap((job) => specialistFor(state, job).tools))];
+  const tools = toolsAtHand(equipped, [...new Set(jobs.flatMap((job) => specialistFor(state, job).tools))]);
   const tasks = jobs.map((job, index) =>
     lines(
       md`**${index + 1}\\. ${job.title}** ${say.who(words.shipped(specialistFor(state, job).name), job.after)}`,
