@@ -199,3 +199,9 @@ it("points out that a job keeps another time than its creator, until the group h
   await team.inGroup(team.max, "/settings timezone UTC");
   expect(await set(team.max)).not.toContain("/settings");
 });
+
+it("hints at a colleague's reminder in a form that never becomes one's own", async () => {
+  const team = await acquaintedTeam();
+  const [hint] = /\/remind \S+ Friday.*/.exec(await team.inGroup(team.max, "/remind"));
+  expect(await team.inGroup(team.max, hint.replace("Lin", "Noor"))).toContain("I have not seen @Noor");
+});

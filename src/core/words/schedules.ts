@@ -4,7 +4,9 @@ import { english } from "./catalogue.ts";
 
 export const schedules = english(({ cmd }) => {
   const examples = bullets(
-    ["remind in 20 minutes call Olga", "remind Lin Friday 3pm send the deck", "schedule weekdays at 9 digest"].map(cmd),
+    ["remind in 20 minutes call Olga", "remind @Lin Friday 3pm send the deck", "schedule weekdays at 9 digest"].map(
+      cmd,
+    ),
   );
   return {
     noTime: lines(md`I cannot tell when you mean. Try:`, examples),
@@ -15,7 +17,7 @@ export const schedules = english(({ cmd }) => {
     tooLong: (longest: number) => md`That is longer than ${longest} characters.`,
     tooMany: (most: number) => md`You have ${most} schedules already. Delete one in ${cmd("schedules")} first.`,
     noSuchColleague: (name: string) => md`I have not seen ${name} in a group of yours.`,
-    typeIt: md`To remind someone else from here, send it yourself: ${cmd("remind NAME WHEN TEXT")}`,
+    typeIt: md`To remind someone else from here, send it yourself: ${cmd("remind @NAME WHEN TEXT")}`,
     mayNotReach: (name: string) =>
       md`${name} has not written to me in private, so this may not reach them. A reminder that is set in a group of theirs will.`,
     whichTime: md`Which time do you mean?`,
@@ -51,7 +53,7 @@ export const schedules = english(({ cmd }) => {
   };
 }).chinese(({ cmd }) => {
   const examples = bullets(
-    ["remind 20分钟后 给小林打电话", "remind 小林 周五下午三点 发方案", "schedule 每周五下午五点 digest"].map(cmd),
+    ["remind 20分钟后 给小林打电话", "remind @小林 周五下午三点 发方案", "schedule 每周五下午五点 digest"].map(cmd),
   );
   return {
     noTime: lines(md`我没看出是什么时间。试试：`, examples),
@@ -62,7 +64,7 @@ export const schedules = english(({ cmd }) => {
     tooLong: (longest) => md`内容超过了 ${longest} 个字符。`,
     tooMany: (most) => md`你已经有 ${most} 个定时任务了。请先在 ${cmd("schedules")} 里删除一个。`,
     noSuchColleague: (name) => md`我没有在你的群里见过 ${name}。`,
-    typeIt: md`要从这里提醒别人，请你自己发送：${cmd("remind 名字 时间 内容")}`,
+    typeIt: md`要从这里提醒别人，请你自己发送：${cmd("remind @名字 时间 内容")}`,
     mayNotReach: (name) => md`${name} 还没有私聊过我，所以这条提醒可能送不到。在对方所在的群里设置就一定能送到。`,
     whichTime: md`你指的是哪个时间？`,
     set: (what, times, zone) =>
