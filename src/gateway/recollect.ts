@@ -64,6 +64,8 @@ export async function recollect(
 
   const quoted = quote?.post && !quote.ours ? await messageAt(db, audience, chat.id, quote.post) : undefined;
   const ours = quote?.post && quote.ours ? await outbox.replyAt(db, chat.id, quote.post) : ourRoot;
+  // Nothing is stored yet of what a draft was made from.
+  const answer = ours && !ours.draft ? await messageById(db, audience, chat.id, answerId(ours.event)) : undefined;
   const line = message.opens || talk.root || ourRoot ? "" : thread;
   const session = current ?? {
     id: `${event}+session`,
@@ -103,9 +105,7 @@ export async function recollect(
       attachments: message.attachments ?? null,
     },
     quote,
-    quoteIsOutside:
-      quote !== undefined &&
-      ((quoted ?? (ours && (await messageById(db, audience, chat.id, answerId(ours.event)))))?.outside ?? true),
+    quoteIsOutside: quote !== undefined && ((quoted ?? answer)?.outside ?? true),
     quoteSource: quoted ? sourceOf(quoted) : ours && { id: answerId(ours.event), scope: chat.id },
     files: gathered.files,
     talk,

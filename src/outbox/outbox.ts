@@ -53,7 +53,7 @@ const latest = prepared((db) =>
 );
 const shownAs = prepared((db) =>
   db
-    .select({ event: replies.event, content: replies.content })
+    .select({ event: replies.event, content: replies.content, draft: replies.draft })
     .from(posts)
     .innerJoin(replies, eq(replies.id, posts.reply))
     .where(and(eq(posts.chat, arg("chat")), eq(posts.post, arg("post")))),
@@ -115,7 +115,7 @@ export class Outbox {
   }
 
   /** The reply that one of the bot's messages shows. */
-  replyAt(db: Db, chat: ChatId, post: PostId): Promise<{ event: string; content: Reply } | undefined> {
+  replyAt(db: Db, chat: ChatId, post: PostId): Promise<{ event: string; content: Reply; draft: boolean } | undefined> {
     return shownAs(db).get({ chat, post });
   }
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { DAY, MINUTE } from "../../src/core/clock.ts";
 import { isSuspect, linksIn } from "../../src/tools/consent.ts";
 import { call, probe, resultsIn, script, site } from "../support/scripts.ts";
-import { PLATFORMS, startTeam } from "../support/team.ts";
+import { gate, PLATFORMS, startTeam } from "../support/team.ts";
 
 async function browsing(more = {}) {
   const pages = {
@@ -202,5 +202,20 @@ describe("an answer that drew on a page", () => {
     expect(answer.text).toBe(ANSWER);
     await team.pass(DAY);
     expect(await followUp({ replyTo: answer })).toEqual({ shown: true, guarded: true });
+  });
+
+  it("counts in a reply to its draft, which no stored answer stands for yet", async () => {
+    const { team, read } = await answered();
+    const { ira, group, model, platform } = team;
+    await team.say(ira, group, "/new");
+    script(model, "dig in", call("deploy"), read);
+    const writing = gate();
+    model.on("Rhubarb is best", { chunks: ["Rhubarb, I gather,", writing.passed] });
+    await platform.click(ira, (await team.say(ira, group, "@bot dig in")).at(-1), "Approve");
+    const showing = (words) => platform.posts(group).find(({ text }) => text.includes(words));
+    await expect.poll(() => showing("I gather")).toBeDefined();
+    await platform.say(ira, group, "@bot jot down where we meet", { replyTo: showing("I gather") });
+    await expect.poll(() => showing("I have read outside content"), { timeout: 5000 }).toBeDefined();
+    writing.open();
   });
 });
