@@ -20,8 +20,13 @@ it("delivers a sprint once, with a round of fixes, though it is killed after eve
   });
   const count = (rows) => bot.query(`select count(*) as n from ${rows}`)[0].n;
 
-  // A life gets one answer, and only once it has lasted: an answer that died on its way to the journal would rightly be asked for again.
+  const lastRecordedAnswer = () => bot.query("select max(ended_at) as at from steps where tokens > 0")[0].at;
+
+  // A life gets one answer, and only once it has lasted, since another step's record may be about to end it.
   let answeredIn: number;
+  // An answer that dies on its way to the journal all the same is rightly asked for again.
+  const lost = new Set();
+  let [requestsBefore, recordedBefore] = [0, null];
   model.on(
     () => true,
     async (request) => {
@@ -34,7 +39,7 @@ it("delivers a sprint once, with a round of fixes, though it is killed after eve
   );
 
   await bot.send(ira, ira, "sprint a launch note");
-  let [deaths, approved] = [0, false];
+  let [killedAfter, approved] = [0, false];
   while (count("steps where name = 'record'") === 0) {
     const ended = await Promise.race([bot.child.exited, sleep(50)]);
     const card = platform.posts(ira).findLast(({ buttons }) => buttons.includes("Approve"));
@@ -42,12 +47,16 @@ it("delivers a sprint once, with a round of fixes, though it is killed after eve
       await platform.click(ira, card, "Approve");
       approved = true;
     }
-    if (ended && ++deaths) bot.spawn();
+    if (!ended) continue;
+    killedAfter += Number(/steps in the last commit: (\d+)/.exec(ended.stderr)[1]);
+    if (lastRecordedAnswer() === recordedBefore) for (const one of model.requests.slice(requestsBefore)) lost.add(one);
+    [requestsBefore, recordedBefore] = [model.requests.length, lastRecordedAnswer()];
+    bot.spawn();
   }
   await bot.restart({ NODE_OPTIONS: undefined });
   await bot.settle();
 
-  expect(deaths).toBeGreaterThanOrEqual(count("steps") - 2);
+  expect(killedAfter).toBeGreaterThanOrEqual(count("steps") - 2);
   expect(
     platform
       .posts(ira)
@@ -57,6 +66,8 @@ it("delivers a sprint once, with a round of fixes, though it is killed after eve
   expect(platform.posts(ira).flatMap(({ file }) => file ?? [])).toEqual([
     { name: "note.md", text: "We launch on 3 March." },
   ]);
-  const finished = model.requests.filter((request) => request.finished).map(({ prompt }) => prompt);
+  const finished = model.requests
+    .filter((request) => request.finished && !lost.has(request))
+    .map(({ prompt }) => prompt);
   expect([finished.length, new Set(finished).size]).toEqual([16, 16]);
 });
