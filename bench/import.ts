@@ -1,10 +1,12 @@
 // Imports a million made-up messages in a thousand chats with the built program, in each language.
+
 import { spawnSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { eng } from "stopword";
+import { seeded } from "./support/random.ts";
 import type { Figure } from "./support/report.ts";
 
 const MESSAGES = 1_000_000;
@@ -13,12 +15,7 @@ const VOCABULARY = 30_000;
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const PEAK = new URL("../test/process/report-peak.mjs", import.meta.url).href;
 
-let seed = 1;
-/** The same in every run. */
-function random(): number {
-  seed = (seed * 48_271) % 2_147_483_647;
-  return seed / 2_147_483_647;
-}
+const random = seeded(1);
 const between = (least: number, most: number): number => least + Math.floor(random() * (most - least + 1));
 /** By Zipf's law, as words are. */
 const rankAmong = (count: number): number => Math.floor(count ** random()) - 1;

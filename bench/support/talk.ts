@@ -1,4 +1,5 @@
 // Made-up talk with the statistics that a search feels: a few words are common, and most are rare.
+import { seeded } from "./random.ts";
 
 const VOCABULARY = 10_000;
 /** The commonest words of a real language carry no topic. `FILLERS` stand for them. */
@@ -13,10 +14,7 @@ const wordAt = (rank: number): string =>
 
 /** The same seed gives the same talk. Words follow Zipf's law, in messages and in questions alike. */
 export function talker(seed: number) {
-  function random(): number {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed / 2_147_483_647;
-  }
+  const random = seeded(seed);
   const word = () => wordAt(Math.floor(FIRST_RANK * (VOCABULARY / FIRST_RANK) ** random()));
   const filler = () => FILLERS[Math.floor(random() * FILLERS.length)];
   return {

@@ -1,5 +1,6 @@
 import { existsSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { MIB } from "../core/bytes.ts";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { makeFolder } from "../core/files.ts";
@@ -12,7 +13,7 @@ import { keepFolderPrivate } from "./privacy.ts";
 import type { Settings } from "./settings.ts";
 
 /** Looking for damage takes a second for each 150 MB. In a larger database, the daily backup and `doctor` look. */
-const LARGEST_EXAMINED = 16 * 1024 * 1024;
+const LARGEST_EXAMINED = 16 * MIB;
 
 /** Claims the data folder for the bot, and opens its database. */
 export function openFolder(home: string, clock: Clock, log: Log): Promise<{ store: Store; unlock(): void }> {

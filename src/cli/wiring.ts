@@ -136,7 +136,7 @@ export function wire(
   };
 }
 
-/** What people type and press. `/help all` and the model see the commands in this order. */
+/** What people type and press. The model sees the commands in this order, and `gateway/help.ts` gives each its heading. */
 function controls(
   services: Services,
   settings: Settings,

@@ -1,7 +1,8 @@
-import { and, count, eq, gt, inArray, isNull } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull } from "drizzle-orm";
 import type { Event } from "../core/event.ts";
 import type { ChatId } from "../core/ids.ts";
 import type { WakeReason } from "../core/wake.ts";
+import { rowsIn } from "../store/counting.ts";
 import { arg, args, type Db, prepared } from "../store/db.ts";
 import { events } from "../store/schema/events.ts";
 
@@ -61,10 +62,5 @@ export async function claimClick(tx: Db, id: string): Promise<boolean> {
   return claimed.length > 0;
 }
 
-export async function countEvents(db: Db, chat: ChatId, reasons: WakeReason[], since: number): Promise<number> {
-  const [found] = await db
-    .select({ count: count() })
-    .from(events)
-    .where(and(eq(events.chat, chat), inArray(events.reason, reasons), gt(events.receivedAt, since)));
-  return found?.count ?? 0;
-}
+export const countEvents = (db: Db, chat: ChatId, reasons: WakeReason[], since: number): Promise<number> =>
+  rowsIn(db, events, eq(events.chat, chat), inArray(events.reason, reasons), gt(events.receivedAt, since));

@@ -132,7 +132,7 @@ export async function storeAnswer(
     .then((rows) => (rows.length > 0 ? rows : insert(tx).all({ ...row, id: answerId(newId()) })));
   if (stored) await recordSources(tx, stored.id, sources, now);
   // A quote of any of an event's answers is judged by the first.
-  if (outside)
+  if (outside && stored?.id !== answerId(to.event))
     await tx
       .update(messages)
       .set({ outside })

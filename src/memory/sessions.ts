@@ -1,7 +1,7 @@
-import { and, eq, gt, sql } from "drizzle-orm";
+import { and, eq, gt } from "drizzle-orm";
 import { MINUTE } from "../core/clock.ts";
 import type { ChatId } from "../core/ids.ts";
-import { arg, args, type Db, prepared } from "../store/db.ts";
+import { arg, args, changes, type Db, prepared } from "../store/db.ts";
 import { sessions } from "../store/schema/memory.ts";
 
 export type Session = typeof sessions.$inferSelect;
@@ -22,16 +22,11 @@ const current = prepared((db) => db.select().from(sessions).where(live));
 export const currentSession = (db: Db, chat: ChatId, thread: string, now: number): Promise<Session | undefined> =>
   current(db).get({ chat, thread, since: now - QUIET_FOR });
 
-const touch = prepared((db) =>
-  db
-    .update(sessions)
-    .set({ lastAt: sql`${arg("now")}` })
-    .where(live),
-);
+const touch = prepared((db) => db.update(sessions).set(changes(sessions, "lastAt")).where(live));
 
 /** Any talk in a thread keeps its session going. */
 export async function touchSession(db: Db, chat: ChatId, thread: string, now: number): Promise<void> {
-  await touch(db).run({ chat, thread, now, since: now - QUIET_FOR });
+  await touch(db).run({ chat, thread, lastAt: now, since: now - QUIET_FOR });
 }
 
 const insert = prepared((db) =>

@@ -1,10 +1,10 @@
-import { eq, sql } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { Amount, Shortfall } from "../core/budget.ts";
 import type { Clock } from "../core/clock.ts";
 import { Failure } from "../core/errors.ts";
 import type { Origin } from "../core/origin.ts";
 import type { Step } from "../runs/port.ts";
-import { arg, args, type Db, prepared } from "../store/db.ts";
+import { arg, args, changes, type Db, prepared } from "../store/db.ts";
 import { newId } from "../store/id.ts";
 import { modelCalls } from "../store/schema/model.ts";
 import {
@@ -64,7 +64,7 @@ const insertPending = prepared((db) =>
 const settleCall = prepared((db) =>
   db
     .update(modelCalls)
-    .set(Object.fromEntries([...COUNTS, "estimated", "outcome", "endedAt"].map((name) => [name, sql`${arg(name)}`])))
+    .set(changes(modelCalls, ...COUNTS, "estimated", "outcome", "endedAt"))
     .where(eq(modelCalls.id, arg("id"))),
 );
 
@@ -168,7 +168,7 @@ export function ledger({ db, clock, budget, alarm, besideBot }: LedgerDeps): Led
                 tokens: cost.tokens - reserved.tokens,
                 micros: cost.micros - reserved.micros,
               });
-              const counts = { ...usage, estimated: Number(usage.estimated), micros: pricing(usage) };
+              const counts = { ...usage, micros: pricing(usage) };
               await settleCall(tx).run({ id, outcome, endedAt: clock.now(), ...counts });
               holds.release(hold);
             })

@@ -7,6 +7,7 @@ import type { Db } from "../store/db.ts";
 import { members, people } from "../store/schema/people.ts";
 import { action, type Call, type Desk } from "./call.ts";
 import { type ChatRow, findPerson, isAdmin, owners, updateChat } from "./directory.ts";
+import { mayBePresent } from "./membership.ts";
 
 export const KINDS = ["open", "private", "guest"] as const;
 type Kind = ChatRow["kind"];
@@ -33,14 +34,13 @@ export async function setKind(call: Call, group: ChatRow, kind: Kind): Promise<b
   return true;
 }
 
-/** A guest counts from being seen until they are known to have left. */
 async function hasGuest(db: Db, group: ChatRow): Promise<boolean> {
   const guests = await db
     .select({ present: members.present, checkedAt: members.checkedAt })
     .from(members)
     .innerJoin(people, eq(people.id, members.person))
     .where(and(eq(members.chat, group.id), eq(people.is, "guest")));
-  return guests.some((guest) => guest.present || guest.checkedAt === 0);
+  return guests.some(mayBePresent);
 }
 
 /** Brings a group's row up to date. If outsiders can now read it, it falls back to guest before anything is read. */

@@ -92,6 +92,10 @@ const kinds = prepared((db) =>
 export const kindsOfGroupWith = async (db: Db, person: PersonId): Promise<ChatRow["kind"][]> =>
   (await kinds(db).all({ person })).map((group) => group.kind);
 
+/** Someone who has been seen in a group counts until they are known to have left. */
+export const mayBePresent = ({ present, checkedAt }: { present: boolean; checkedAt: number }): boolean =>
+  present || checkedAt === 0;
+
 /** Whether a person has been seen in an enabled group, and is not known to have left it. This grants nothing. */
 export async function seemsAColleague(db: Db, person: PersonId): Promise<boolean> {
   const seenIn = await db
@@ -99,7 +103,7 @@ export async function seemsAColleague(db: Db, person: PersonId): Promise<boolean
     .from(members)
     .innerJoin(chats, inEnabledGroup)
     .where(eq(members.person, person));
-  return seenIn.some(({ present, checkedAt }) => present || checkedAt === 0);
+  return seenIn.some(mayBePresent);
 }
 
 export async function isMember(deps: MembershipDeps, person: PersonId, chat: ChatId): Promise<boolean> {

@@ -2,6 +2,7 @@ import type Sqlite from "better-sqlite3";
 import { getTableName } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { RemoteCallback } from "drizzle-orm/sqlite-proxy";
+import { MIB } from "../core/bytes.ts";
 import { Commits } from "./commits.ts";
 import { args, type Db } from "./db.ts";
 import { binderOf, queriesThrough } from "./driver.ts";
@@ -10,7 +11,7 @@ import { statementsOf } from "./statements.ts";
 import { syncerOf } from "./syncing.ts";
 
 /** How much must fit on the disk for an outage to be over. */
-const ROOM = 1024 * 1024;
+const ROOM = MIB;
 
 export interface Store {
   db: Db;

@@ -4,6 +4,7 @@ import { Failure, messageOf, type Trouble, troubleOf } from "../../core/errors.t
 import type { Log } from "../../core/log.ts";
 import type { Origin } from "../../core/origin.ts";
 import { type Redact, redactAll } from "../../core/redact.ts";
+import { asSource } from "../../core/source.ts";
 import type { Db } from "../../store/db.ts";
 import { type Note, withNotes } from "../notes.ts";
 import type { Run, Step, StepOptions, Trace } from "../port.ts";
@@ -205,7 +206,7 @@ export class Execution implements Run {
       reason,
       tokens,
       // A source may be a whole row, whose words do not belong in the journal.
-      sources: sources?.map(({ id, scope }) => ({ id, scope })) ?? null,
+      sources: sources?.map(asSource) ?? null,
     });
   }
 }

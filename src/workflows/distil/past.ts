@@ -1,4 +1,4 @@
-import { and, count, eq, gte, lt } from "drizzle-orm";
+import { eq, gte, lt } from "drizzle-orm";
 import { z } from "zod";
 import { progressCard } from "../../agents/progress.ts";
 import type { Services } from "../../agents/services.ts";
@@ -6,12 +6,13 @@ import { DAY } from "../../core/clock.ts";
 import { type ChatId, channelOf } from "../../core/ids.ts";
 import { paragraphs } from "../../core/markdown/write.ts";
 import { textOnly } from "../../core/reply.ts";
+import { eventAt } from "../../memory/history.ts";
 import { answerOf } from "../../outbox/address.ts";
 import type { Action } from "../../people/call.ts";
 import { action } from "../../people/call.ts";
 import type { Workflow } from "../../runs/port.ts";
+import { rowsIn } from "../../store/counting.ts";
 import type { Db } from "../../store/db.ts";
-import { events } from "../../store/schema/events.ts";
 import { messages } from "../../store/schema/memory.ts";
 import { backlogOf } from "./backlog.ts";
 import { distilOffer } from "./distil.ts";
@@ -31,14 +32,9 @@ export const fetchAction = ({ runs }: Services): Action =>
 
 /** What was said before a click and stored after it. So it includes what an attempt that broke off had stored. */
 async function countFetched(db: Db, chat: ChatId, click: string): Promise<number> {
-  const [found] = await db
-    .select({ count: count() })
-    .from(messages)
-    .innerJoin(events, eq(events.id, click))
-    .where(
-      and(eq(messages.chat, chat), lt(messages.time, events.receivedAt), gte(messages.storedAt, events.receivedAt)),
-    );
-  return found?.count ?? 0;
+  const at = (await eventAt(db, { id: click }))?.receivedAt;
+  if (at === undefined) return 0;
+  return rowsIn(db, messages, eq(messages.chat, chat), lt(messages.time, at), gte(messages.storedAt, at));
 }
 
 /** Fetches what a chat held before the bot came, and then offers to distil it. */
